@@ -19,6 +19,8 @@ from booktools import (
     wheel,
 )
 from booktools.interactive import directive as interactive
+from booktools.practice import directives as practice_directives
+from booktools.practice import pages as practice_pages
 
 PARTS = (
     api,
@@ -31,6 +33,8 @@ PARTS = (
     listings,
     pdf_offer,
     polish,
+    practice_directives,
+    practice_pages,
     references,
     wheel,
 )

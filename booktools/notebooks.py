@@ -41,14 +41,13 @@ def _add_code(draft: Draft, cell: NotebookNode) -> None:
     if draft.in_solution:
         _add_as_text(draft, cell, alt)
     else:
-        count = 1 + sum(earlier.cell_type == "code" for earlier in draft.cells)
+        added = draft.add_code(cell.source)
         for output in cell.outputs:
             if "image/png" in output.get("data", {}):
                 output.data["text/plain"] = output.metadata["alt"] = alt
             if "execution_count" in output:
-                output.execution_count = count
-        draft.cells.append(v4.new_code_cell(cell.source, execution_count=count))
-        draft.cells[-1].outputs = cell.outputs
+                output.execution_count = added.execution_count
+        added.outputs = cell.outputs
     if figure := display.get("figure"):
         with explained("a figure without both a name and a caption"):
             name, caption = figure["name"], figure["caption"]

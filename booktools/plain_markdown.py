@@ -11,27 +11,20 @@ from dataclasses import dataclass, field
 from typing import Protocol
 from urllib.parse import urlsplit
 
-from markdown_it.renderer import RendererHTML
 from markdown_it.tree import SyntaxTreeNode
-from myst_parser.config.main import MdParserConfig
-from myst_parser.parsers.mdit import create_md_parser
 from nbformat import NotebookNode, v4
 
 from booktools.interactive import model as interactive
 from booktools.listings import listing
+from booktools.myst import PARSER, Directive, as_directive
+from booktools.practice.questions import read_question
 
-PARSER = create_md_parser(
-    MdParserConfig(enable_extensions={"amsmath", "colon_fence", "deflist", "dollarmath"}),
-    RendererHTML,
-)
 PLAIN_MARKDOWN = frozenset(
     """amsmath blockquote bullet_list code_inline em fence hardbreak heading hr inline link
     list_item math_block math_block_label math_inline myst_role ordered_list paragraph softbreak
     strong table tbody td text th thead tr""".split()  # noqa: SIM905
 )
 
-DIRECTIVE = re.compile(r"\{([^}]+)\}\s*(.*)")
-OPTION = re.compile(r":([\w-]+):(.*)\n?")
 ROLE = re.compile(r"\{([\w:+-]+)\}`([^`]+)`")
 TITLED_LINK = re.compile(r"(.+?)\s*<([^<>]+)>", re.DOTALL)
 EQUATION_LABEL = re.compile(r"\$\$ *\(([^)\s]+)\)$", re.MULTILINE)
@@ -50,13 +43,7 @@ class Targets(Protocol):
 
     def link(self, label: str) -> tuple[str, str]: ...
 
-
-@dataclass(frozen=True)
-class Directive:
-    name: str
-    argument: str
-    options: dict[str, str]
-    body: str
+    def check_cell(self, label: str) -> str: ...
 
 
 @dataclass
@@ -69,6 +56,16 @@ class Draft:
     solutions: list[NotebookNode] = field(default_factory=list)
     in_solution: bool = False
     exercises: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def exercise(self) -> str:
+        """The label of the latest exercise."""
+        return next(reversed(self.exercises))
+
+    def add_code(self, source: str) -> NotebookNode:
+        count = 1 + sum(earlier.cell_type == "code" for earlier in self.cells)
+        self.cells.append(v4.new_code_cell(source, execution_count=count))
+        return self.cells[-1]
 
     def start_cell(self, text: str) -> None:
         (self.solutions if self.in_solution else self.cells).append(v4.new_markdown_cell(text))
@@ -126,6 +123,19 @@ def _exercise(draft: Draft, directive: Directive) -> None:
     add_markdown(draft, directive.body)
 
 
+def _checks(draft: Draft, directive: Directive) -> None:
+    cell = draft.add_code(draft.targets.check_cell(draft.exercise))
+    cell.metadata.update(tags=["self-check"], jupyter={"source_hidden": True})
+
+
+def _question(draft: Draft, directive: Directive) -> None:
+    question = read_question(directive.name, directive.argument, directive.options, directive.body)
+    _, url = draft.targets.link(draft.exercise)
+    draft.write(f"{inline(draft, question.prompt)} ([Check your answer]({url}))")
+    if question.kind == "choice":
+        draft.write("\n".join(f"- {inline(draft, answer.text)}" for answer in question.answers))
+
+
 def _solution(draft: Draft, directive: Directive) -> None:
     with explained(f"a solution to {directive.argument}, which is no earlier exercise"):
         name = draft.exercises[directive.argument]
@@ -147,6 +157,9 @@ DIRECTIVES: dict[str, Callable[[Draft, Directive], None]] = {
     "package-source": _package_source,
     "interactive": _interactive,
     "exercise-start": _exercise,
+    "checks": _checks,
+    "number": _question,
+    "choice": _question,
     "exercise-end": lambda draft, directive: None,
     "solution-start": _solution,
     "solution-end": _solution_end,
@@ -185,14 +198,10 @@ def inline(draft: Draft, text: str) -> str:
 
 
 def _directive(block: SyntaxTreeNode) -> Directive | None:
-    if block.type not in ("fence", "colon_fence") or not (head := DIRECTIVE.match(block.info)):
-        return None
-    options, body = {}, block.content
-    while option := OPTION.match(body):
-        options[option[1]], body = option[2].strip(), body[option.end() :]
-    if body.startswith("---"):
-        raise UnknownConstructError(f"the YAML options of {{{head[1]}}}")
-    return Directive(head[1], head[2].strip(), options, body)
+    directive = as_directive(block)
+    if directive and directive.body.startswith("---"):
+        raise UnknownConstructError(f"the YAML options of {{{directive.name}}}")
+    return directive
 
 
 def _require_plain(block: SyntaxTreeNode) -> None:

@@ -44,6 +44,9 @@ class Targets:
             title = f"Exercise {'.'.join(map(str, exercise))}"
         return chapter_name(label) or title, address(self.env.config, f"{page}.html#{anchor}")
 
+    def check_cell(self, label: str) -> str:
+        return self.env.metadata[self.page]["practice"][label].cell
+
 
 def name_chapters(app: Sphinx, doctree: nodes.document) -> None:
     for reference in doctree.findall(pending_xref):

@@ -64,7 +64,10 @@ def test_a_download_has_all_of_its_page_and_no_raw_markup(chapter):
     shown = [
         pre for pre in article.select(".cell_input pre") if not pre.find_parent(class_="solution")
     ]
-    assert [cell.source.strip() for cell in code_cells(notebook)] == [p.text.strip() for p in shown]
+    cells = [
+        cell for cell in code_cells(notebook) if "self-check" not in cell.metadata.get("tags", [])
+    ]
+    assert [cell.source.strip() for cell in cells] == [pre.text.strip() for pre in shown]
 
 
 def test_no_download_needs_a_name_from_a_cell_that_it_dropped():

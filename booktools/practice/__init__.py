@@ -1,0 +1,1 @@
+"""The chapters' exercises: one source for the page, the notebook, the PDF and the audit."""
