@@ -12,36 +12,52 @@ Array = NDArray[np.float64]
 _SHAPE_NAMES = ["a single number", "a 1-D array", "a 2-D array (one row per example)"]
 
 
-def as_array(
-    values: ArrayLike, name: str, ndim: int | None = None, *, infinite: bool = False
-) -> Array:
-    """Return `values` as floats, refusing NaN and, unless allowed, infinities."""
+def as_unmasked(values: Any, name: str, dtype: Any = None) -> NDArray[Any]:
+    """Return `np.asarray(values)`, unless that would uncover masked entries."""
+    if type(values) is not np.ndarray:
+        parts = values if isinstance(values, list | tuple) else [values]
+        kinds = set(map(type, parts))
+        has_masks = any(issubclass(kind, np.ma.MaskedArray) for kind in kinds)
+        if has_masks and any(map(np.ma.is_masked, parts)):
+            raise ValueError(
+                f"{name} has masked entries. Drop or fill in missing values, as with "
+                ".compressed(), np.ma.compress_rows or .filled(value)."
+            )
     try:
-        given = np.asarray(values)
-        if given.dtype.kind in "cmM":
-            raise TypeError(f"got {given.dtype}")
-        array = given.astype(np.float64, copy=False)
+        return np.asarray(values, dtype)
+    except ValueError as error:
+        raise ValueError(f"{name} must have rows of equal length ({error}).") from error
+
+
+def as_real(values: ArrayLike, name: str, *, infinite: bool = True) -> NDArray[Any]:
+    """Return real numbers, none missing. Integers and Booleans keep their type."""
+    array = as_unmasked(values, name)
+    if array.dtype.kind in "biu":
+        return array
+    try:
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"got {array.dtype}")
+        array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"{name} must hold real numbers, in rows of equal length ({error})."
-        ) from error
-    if ndim is not None and array.ndim != ndim:
-        wanted = _SHAPE_NAMES[ndim] if ndim < 3 else f"a {ndim}-D array"
-        raise ValueError(f"{name} must be {wanted}, but has shape {array.shape}.")
-    if given.dtype.kind not in "biu" and not _is_finite(array):
-        if np.isnan(array).any():
+        raise ValueError(f"{name} must hold real numbers ({error}).") from error
+    flat = array.ravel("K")
+    if not math.isfinite(np.vdot(flat, flat)):  # a finite sum has only finite terms
+        if np.isnan(flat).any():
             raise ValueError(f"{name} contains NaN. Drop or fill in missing values.")
-        if not infinite:
+        if not infinite and np.isinf(flat).any():
             raise ValueError(f"{name} contains an infinity. Pass finite numbers.")
     return array
 
 
-def _is_finite(array: Array) -> bool:
-    # One BLAS pass settles it for a matrix, unless the sum of squares overflows.
-    is_matrix = array.ndim == 2 and array.flags.c_contiguous
-    if is_matrix and math.isfinite(np.vdot(array, array)):
-        return True
-    return bool(np.count_nonzero(np.isfinite(array)) == array.size)
+def as_array(
+    values: ArrayLike, name: str, ndim: int | None = None, *, infinite: bool = False
+) -> Array:
+    """Return `values` as floats, none missing and, unless allowed, none infinite."""
+    array = as_real(values, name, infinite=infinite).astype(np.float64, copy=False)
+    if ndim is not None and array.ndim != ndim:
+        wanted = _SHAPE_NAMES[ndim] if ndim < 3 else f"a {ndim}-D array"
+        raise ValueError(f"{name} must be {wanted}, but has shape {array.shape}.")
+    return array
 
 
 def as_number(value: Any, name: str) -> float:

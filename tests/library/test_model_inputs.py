@@ -73,7 +73,7 @@ def test_other_columns_are_refused():
     fitted = models.GaussianNB().fit(table, Y)
     with pytest.raises(ValueError, match="in that order"):
         fitted.predict(table[["b", "a"]])
-    with pytest.raises(ValueError, match="fitted to 2"):
+    with pytest.raises(ValueError, match="expecting 2"):
         fitted.predict(X[:, :1])
     with pytest.raises(ValueError, match="toarray"):
         fitted.predict(sparse.csr_array(X))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from probbook._arrays import Array, as_array, as_count
+from probbook._arrays import Array, as_array, as_count, as_real
 
 SUM_TOLERANCE = 1e-6  # admits probabilities computed in single precision
 
@@ -43,12 +43,12 @@ def check_simplex(x: Array, name: str) -> None:
 
 def as_bits(values: ArrayLike, name: str) -> NDArray[np.bool_]:
     """Return `values`, which must all be 0 or 1, as booleans."""
-    array = _as_numbers(values, name)
+    array = as_real(values, name)
     if array.dtype == bool:
         return array
     bits = array == 1
     if np.count_nonzero(bits) + np.count_nonzero(array == 0) < array.size:
-        culprit = as_array(array, name)[~bits & (array != 0)][0]
+        culprit = array[~bits & (array != 0)][0]
         raise ValueError(
             f"{name} must hold only 0 and 1, but holds {culprit:g}. "
             f"Binarise it first, as in {name} > threshold."
@@ -56,13 +56,20 @@ def as_bits(values: ArrayLike, name: str) -> NDArray[np.bool_]:
     return bits
 
 
+def is_natural(x: NDArray[Any]) -> NDArray[np.bool_]:
+    """Say which entries of `x` are among 0, 1, 2, ..."""
+    if x.dtype.kind == "f":
+        return (x >= 0) & (x < np.inf) & (x == np.floor(x))
+    return x >= 0
+
+
 def as_naturals(values: ArrayLike, name: str) -> NDArray[np.int64]:
     """Return `values`, which must all be among 0, 1, 2, ..., as integers."""
-    array = _as_numbers(values, name)
-    with np.errstate(invalid="ignore"):  # NaN fails the comparison below
+    array = as_real(values, name)
+    with np.errstate(invalid="ignore"):  # infinity fails the comparison below
         whole = array.astype(np.int64, copy=False)
     if whole.min(initial=0) < 0 or (whole is not array and (whole != array).any()):
-        culprit = as_array(array, name)[(whole < 0) | (whole != array)][0]
+        culprit = array[(whole < 0) | (whole != array)][0]
         raise ValueError(
             f"{name} must hold whole numbers from 0 up, but holds {culprit:g}."
         )
@@ -78,10 +85,3 @@ def as_categories(x: ArrayLike, k: int | None) -> NDArray[np.int64]:
             f"{k - 1}. Renumber them, or use a larger k."
         )
     return categories
-
-
-def _as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
-    """Keep a numeric array's own type: as floats, pixels take 8 times the memory."""
-    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
-        return np.asarray(values)
-    return as_array(values, name)

@@ -9,8 +9,8 @@ from scipy.linalg import cho_solve, lapack
 from scipy.sparse.linalg import LinearOperator, lsqr
 
 from probbook._arrays import Array
-from probbook.models._columns import remove_offsets, sums_of_squares
 from probbook.models._inputs import Matrix
+from probbook.models._matrices import remove_offsets, sums_of_squares
 from probbook.models.base import ConvergenceWarning
 
 _WEAK = (

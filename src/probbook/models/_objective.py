@@ -12,8 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from probbook._arrays import Array
-from probbook.models._columns import linear_scores, sums_of_squares
 from probbook.models._inputs import Matrix
+from probbook.models._matrices import linear_scores, sums_of_squares
 from probbook.models.losses import logistic_loss, softmax_loss
 
 _ROWS_IN_CACHE = 16384

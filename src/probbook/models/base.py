@@ -7,8 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from probbook._arrays import Array
+from probbook._columns import check_columns, column_labels
 from probbook._labels import Codes, encode_labels
-from probbook.models._inputs import Matrix, as_labels, as_matrix
+from probbook.models._estimator import Estimator
+from probbook.models._inputs import Matrix, as_labels, as_matrix, as_targets
 from probbook.models.links import log_softmax, softmax
 
 
@@ -37,7 +39,7 @@ class ConvergenceWarning(UserWarning):
     """An iterative fit stopped before it reached an optimum."""
 
 
-class Model:
+class Model(Estimator):
     """Remembers the columns that it was fitted to, and refuses any others."""
 
     _accepts_sparse: ClassVar[bool] = True
@@ -58,28 +60,62 @@ class Model:
             raise ValueError(
                 f"X has shape {matrix.shape}. Pass at least one row and one column."
             )
-        self._column_names = list(getattr(X, "columns", []))
+        self._columns = column_labels(X)
         return matrix
-
-    def _require_fit(self) -> None:
-        if not hasattr(self, "n_features_in_"):
-            raise ValueError(
-                f"This {type(self).__name__} is not fitted. Call fit first."
-            )
 
     def _features(self, X: Any) -> Matrix:
         self._require_fit()
-        matrix, names = self._matrix(X), list(getattr(X, "columns", []))
+        matrix = self._matrix(X)
         if matrix.shape[1] != self.n_features_in_:
             raise ValueError(
-                f"X has {matrix.shape[1]} columns, "
-                f"but the model was fitted to {self.n_features_in_}."
+                f"X has {matrix.shape[1]} features, but {type(self).__name__} is "
+                f"expecting {self.n_features_in_} features as input."
             )
-        if names and self._column_names and names != self._column_names:
-            raise ValueError(
-                f"X has the columns {names}. Pass {self._column_names}, in that order."
-            )
+        check_columns(X, self._columns, "X")
         return matrix
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "n_features_in_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required, tags.input_tags.sparse = True, self._accepts_sparse
+        return tags
+
+
+class Regressor(Model):
+    """A model of a real target."""
+
+    def _fit(self, X: Matrix, y: Array) -> None:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: ArrayLike) -> Self:
+        """Learn from features of shape (n, d) and n real targets."""
+        X = self._start_fit(X)
+        self._fit(X, as_targets(y, X.shape[0]))
+        self.n_features_in_ = X.shape[1]
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """Return one prediction for each row."""
+        raise NotImplementedError
+
+    def score(self, X: Any, y: ArrayLike) -> float:
+        """Return R², the fraction of the variance of `y` that `predict` explains."""
+        predicted = self.predict(X)
+        y = as_targets(y, len(predicted))
+        if np.ptp(y) == 0:
+            raise ValueError(
+                "R² is undefined when y is constant. Pass targets that vary."
+            )
+        return float(1 - np.mean((y - predicted) ** 2) / y.var())
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import RegressorTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        return tags
 
 
 class Classifier(Model):
@@ -129,3 +165,10 @@ class Classifier(Model):
                 f"y has labels outside the fitted classes {self.classes_}."
             )
         return float(-log_probs[is_label].mean())
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        return tags

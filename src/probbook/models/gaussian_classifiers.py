@@ -9,8 +9,8 @@ import numpy as np
 from probbook._arrays import Array, as_count, as_non_negative
 from probbook._labels import Codes
 from probbook.distributions import MultivariateGaussian
-from probbook.models._columns import class_sums, linear_scores, remove_offsets
 from probbook.models._inputs import Matrix
+from probbook.models._matrices import class_sums, linear_scores, remove_offsets
 from probbook.models.generative import GenerativeClassifier
 
 

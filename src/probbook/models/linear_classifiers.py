@@ -7,8 +7,8 @@ import numpy as np
 
 from probbook._arrays import Array, as_array, as_count, as_non_negative
 from probbook._labels import Codes
-from probbook.models._columns import linear_scores, remove_offsets
 from probbook.models._inputs import Matrix
+from probbook.models._matrices import linear_scores, remove_offsets
 from probbook.models._newton import minimise
 from probbook.models._objective import Objective
 from probbook.models.base import Classifier, ConvergenceWarning

@@ -1,20 +1,20 @@
 """Linear regression: a Gaussian whose mean is linear in the features."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from probbook._arrays import Array
 from probbook.distributions import Gaussian
-from probbook.models._inputs import as_targets
+from probbook.models._inputs import Matrix, as_targets
 from probbook.models._least_squares import least_squares
-from probbook.models.base import Model
+from probbook.models.base import Regressor
 
 
 @dataclass(kw_only=True, eq=False)
-class LinearRegression(Model):
+class LinearRegression(Regressor):
     """The model y ~ N(w·x + b, σ²), fitted by maximum likelihood.
 
     `coef_` is w, with shape (d,), `intercept_` is b and `variance_` is σ². Where
@@ -26,14 +26,9 @@ class LinearRegression(Model):
     ([14.9], 0.05)
     """
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
-        """Learn from features of shape (n, d) and n real targets."""
-        X = self._start_fit(X)
-        y = as_targets(y, X.shape[0])
+    def _fit(self, X: Matrix, y: Array) -> None:
         self.coef_, self.intercept_, residuals = least_squares(X, y)
         self.variance_ = float(residuals @ residuals) / len(y)
-        self.n_features_in_ = X.shape[1]
-        return self
 
     def predict(self, X: Any) -> Array:
         """Return the mean of p(y | x) for each row."""
@@ -48,16 +43,6 @@ class LinearRegression(Model):
         """Draw one y from p(y | x) for each row."""
         means = self.predict(X)
         return means + self._noise().sample(len(means), rng)
-
-    def score(self, X: Any, y: ArrayLike) -> float:
-        """Return R², the fraction of the variance of `y` that the means explain."""
-        means = self.predict(X)
-        y = as_targets(y, len(means))
-        if np.ptp(y) == 0:
-            raise ValueError(
-                "R² is undefined when y is constant. Pass targets that vary."
-            )
-        return float(1 - np.mean((y - means) ** 2) / y.var())
 
     def _noise(self) -> Gaussian:
         if self.variance_ == 0:

@@ -3,16 +3,16 @@
 import warnings
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from probbook._arrays import Array, as_count, as_non_negative
-from probbook.models._columns import remove_offsets
 from probbook.models._inputs import as_targets
 from probbook.models._least_squares import least_squares
-from probbook.models.base import ConvergenceWarning, Model
+from probbook.models._matrices import remove_offsets
+from probbook.models.base import ConvergenceWarning, Regressor
 from probbook.models.links import softmax
 from probbook.models.regression_lines import (
     SMALLEST_SD,
@@ -38,7 +38,7 @@ class _Climb:
 
 
 @dataclass(kw_only=True, eq=False)
-class MixtureOfRegressions(Model):
+class MixtureOfRegressions(Regressor):
     """The model p(y | x) = Σ_c π_c N(y | w_c·x + b_c, σ_c²).
 
     `fit` climbs the likelihood by `method`, from `n_starts` places drawn with `seed`,
@@ -63,11 +63,8 @@ class MixtureOfRegressions(Model):
     tol: float = 1e-8
     max_iter: int = 5000
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
-        """Learn from features of shape (n, d) and n real targets."""
-        X = self._start_fit(X)
-        (n, d), y = X.shape, as_targets(y, len(X))
-        k = as_count(self.n_components, "n_components", 1)
+    def _fit(self, X: Array, y: Array) -> None:
+        (n, d), k = X.shape, as_count(self.n_components, "n_components", 1)
         if self.method not in _CLIMBERS:
             raise ValueError(f"method must be 'em' or 'gradient', not {self.method!r}.")
         if n < k * (d + 2) or np.ptp(y) == 0:
@@ -92,7 +89,6 @@ class MixtureOfRegressions(Model):
         self.history_ = np.array(best.heights) - np.log(sds[-1])
         self.n_iter_ = len(best.heights) - 1
         self.converged_ = best.converged and not best.collapsed
-        self.n_features_in_ = d
         if not self.converged_:
             warnings.warn(
                 "A component fits its points exactly, so the likelihood has no maximum "
@@ -101,9 +97,8 @@ class MixtureOfRegressions(Model):
                 else f"The mixture had not converged after {self.n_iter_} steps. "
                 "Raise max_iter or tol, or try the other method.",
                 ConvergenceWarning,
-                stacklevel=2,
+                stacklevel=3,
             )
-        return self
 
     def _best_climb(self, X: Array, y: Array, k: int) -> _Climb:
         rng, (n, d) = np.random.default_rng(self.seed), X.shape
@@ -150,6 +145,10 @@ class MixtureOfRegressions(Model):
     def log_prob(self, X: Any, y: ArrayLike) -> Array:
         """Return log p(y | x) for each row."""
         return self._e_step(X, y)[0]
+
+    def score(self, X: Any, y: ArrayLike) -> float:
+        """Return the mean of log p(y | x). R² would favour predicting between lines."""
+        return float(self.log_prob(X, y).mean())
 
     def responsibilities(self, X: Any, y: ArrayLike) -> Array:
         """Return p(component | x, y), with shape (n, k)."""

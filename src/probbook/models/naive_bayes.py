@@ -10,8 +10,8 @@ from scipy import sparse
 from probbook._arrays import Array, as_count, as_non_negative, as_number
 from probbook._labels import Codes
 from probbook.distributions import Bernoulli
-from probbook.models._columns import class_sums, linear_scores
 from probbook.models._inputs import Matrix, with_values
+from probbook.models._matrices import class_sums, linear_scores
 from probbook.models.generative import GenerativeClassifier
 
 _INFINITY_BITS = np.float64(np.inf).view(np.uint64)

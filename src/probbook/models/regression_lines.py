@@ -10,7 +10,7 @@ import numpy as np
 
 from probbook._arrays import Array
 from probbook.distributions import Gaussian
-from probbook.models._columns import linear_scores
+from probbook.models._matrices import linear_scores
 from probbook.models.links import log_softmax, log_sum_exp, softmax
 
 # Without a floor, a line through a few points would have infinite likelihood.
