@@ -1,18 +1,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+SCRIPTS := node_modules/.installed
+NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm
 RELEASED := classroom/release/.released
 PORT ?= 8000
 
 .PHONY: all release site pdf demo serve test lint audit bench clean
 
 all: site pdf demo
-	@echo "Open the site: file://$(CURDIR)/_build/html/index.html"
+	@echo "The site is in _build/html. To read it, run: make serve"
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --upgrade "pip>=25.1"
 	$(BIN)/pip install --quiet --constraint constraints.txt --group dev --editable ".[neural,grade,book]"
+	touch $@
+
+# Node comes from PyPI. The wheel is the NumPy that readers' browsers run, built for Pyodide.
+$(SCRIPTS): package-lock.json | $(INSTALLED)
+	$(NPM) ci --loglevel error
+	$(BIN)/pip download --quiet --no-deps --only-binary :all: --dest node_modules/.wheels \
+		--platform pyemscripten_2026_0_wasm32 --python-version 3.14 numpy==2.6.0
 	touch $@
 
 release: $(INSTALLED)
@@ -25,7 +34,7 @@ $(RELEASED): $(INSTALLED) nbgrader_config.py _config.yml $(wildcard classroom/re
 		$(shell find solutions autograder src -type f ! -name '*.pyc' ! -path '* *')
 	$(MAKE) release
 
-site: $(RELEASED)
+site: $(RELEASED) $(SCRIPTS)
 	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
 
 # Without Chromium this leaves the site as it is, with no PDF.
@@ -38,19 +47,21 @@ demo: $(INSTALLED)
 serve: site
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)
 
-lint: $(INSTALLED)
+lint: $(INSTALLED) $(SCRIPTS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(NPM) run --silent lint
 
 test: lint pdf
 	$(BIN)/pytest --numprocesses auto
 	$(BIN)/probbook audit
+	$(BIN)/python -m booktools.practice
 
 audit: site
 	$(BIN)/probbook audit --mutants
 
-bench: $(INSTALLED)
+bench: $(INSTALLED) $(SCRIPTS)
 	$(BIN)/python -m benchmarks
 
 # classroom/ holds real submissions and marks, and is never removed here.

@@ -16,6 +16,7 @@ MATHJAX_FONTS = "output/chtml/fonts/woff-v2"
 
 def configure(app: Sphinx, config: Config) -> None:
     config.mathjax_path = f"mathjax/{MATHJAX_BUNDLE}"
+    config.mathjax3_config = {"options": {"menuOptions": {"settings": {"inTabOrder": False}}}}
     config.templates_path = [str(TEMPLATES), *config.templates_path]
     config.project = config.html_title
 

@@ -1,3 +1,6 @@
+/* global fitFormulas */
+/* exported fitToPage, showOnlyContents */
+
 /** Shrink formulas that are a little too wide, and list whatever would still be clipped. */
 async function fitToPage() {
   await document.fonts.ready;
@@ -8,12 +11,13 @@ async function fitToPage() {
       const overflows = element.matches("pre") && element.scrollWidth > element.clientWidth + 1;
       return overflows || element.getBoundingClientRect().right > edge;
     })
-    .map((element) => `${element.localName} in ${element.closest("[id]").id}`);
+    .map((element) => `${element.localName} in ${element.closest("[id]")?.id}`);
 }
 
+/** @param {Record<string, number>} numbers The page of each anchor. */
 function showOnlyContents(numbers) {
-  for (const article of document.querySelectorAll("article")) article.parentElement.remove();
-  for (const link of document.querySelectorAll(".book-contents a")) {
-    link.lastElementChild.textContent = numbers[link.getAttribute("href").slice(1)];
+  for (const article of document.querySelectorAll("article")) article.parentElement?.remove();
+  for (const number of document.querySelectorAll(".book-contents a > span")) {
+    number.textContent = String(numbers[number.closest("a")?.hash.slice(1) ?? ""]);
   }
 }
