@@ -30,14 +30,14 @@ def test_any_container_of_the_right_numbers_passes(form):
         (lambda x: None, "return statement"),
         (lambda x: x[5], "IndexError"),
         (lambda x: x * np.nan, "NaN"),
-        (lambda x: 2 * x[:, None], "expected a single number, but got shape (1,)"),
+        (lambda x: 2 * x[:, None], "expected shape (2,), but got shape (2, 1)"),
         (lambda x: object(), "holds a object"),
     ],
 )
 def test_a_failure_says_what_is_wrong_and_shows_the_input(answer, words):
     report = check(answer, DOUBLING, hidden="extremes (2)")
     assert not report.passed
-    for part in (words, "x: [1.0, 3.0]", "extremes (2)"):
+    for part in (words, "x = np.array([1.0, 3.0])", "extremes (2)"):
         assert part in report.text
     with pytest.raises(SelfCheckError):
         report.require()
@@ -108,3 +108,21 @@ def test_a_method_is_told_from_a_function_of_the_same_name():
 def test_a_librarys_own_use_of_a_forbidden_call_is_not_held_against_the_answer():
     answer = in_notebook("def f(x):\n    np.corrcoef(x, x)  # calls np.cov\n    return 2 * x")
     assert check(answer, DOUBLING, forbid=["numpy.cov", "unused.library"]).passed
+
+
+@pytest.mark.parametrize("result", [np.array([[2.5]]), [2.5], torch.tensor([2.5])])
+def test_one_element_is_a_number(result):
+    assert check(lambda: result, [Example("a number", {}, 2.5)]).passed
+    assert check(lambda: (1, result), [Example("a pair", {}, (1, 2.5))]).passed
+    assert not check(lambda: [result, result], [Example("a number", {}, 2.5)]).passed
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "words"),
+    [
+        ({"no leak": False}, {"no leak": True}, "no leak: this should be True, but is False"),
+        ([[1, 0, 2], -1.5], [[0, 2], -1.5], "item 1: expected [0, 2], but got [1, 0, 2]"),
+    ],
+)
+def test_flags_and_tokens_are_called_what_they_are(got, expected, words):
+    assert AtLeast(1e-6).difference(got, expected) == words

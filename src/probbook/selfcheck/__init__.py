@@ -5,7 +5,8 @@ about what counts as a match.
 """
 
 from probbook.selfcheck.comparison import AtLeast, AtMost, Close, Comparison
-from probbook.selfcheck.report import Example, Report, SelfCheckError, check
+from probbook.selfcheck.examples import Example
+from probbook.selfcheck.report import Report, SelfCheckError, check
 
 __all__ = [
     "AtLeast",

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probbook._arrays import Array
+from probbook.selfcheck.display import form
+from probbook.selfcheck.plain import describe
 
 EASILY_READ = 6  # entries; in a longer array the wrong one is pointed out
 
 
-def _numbers(value: Any) -> Array | None:
+def numbers_in(value: Any) -> Array | None:
     """Return `value` as one float array, if it is a regular block of numbers."""
     try:
         array = np.asarray(value)
@@ -24,8 +26,21 @@ def _shape_in_words(array: Array) -> str:
     return f"shape {array.shape}" if array.ndim else "a single number"
 
 
+def _is_vector(value: Any) -> bool:
+    return isinstance(value, list) and all(type(item) in (int, float) for item in value)
+
+
+def _count(value: Any) -> str:
+    if not isinstance(value, list | np.ndarray):
+        return form(value)
+    return f"{len(value)} item{'s' * (len(value) != 1)}"
+
+
 class Comparison:
-    """Walks a result and the expected one together. A list may stand for an array."""
+    """Walks a result and the expected one together.
+
+    A list may stand for an array, and an array with one element for a number.
+    """
 
     complaint = "the values differ"
 
@@ -42,15 +57,29 @@ class Comparison:
             return None if same else "the values differ"
         if isinstance(expected, dict):
             if not isinstance(got, dict) or got.keys() != expected.keys():
-                return f"expected a dictionary with the keys {list(expected)}"
+                return f"expected {', '.join(expected)}, but got {form(got)}"
             parts = [(key, got[key], expected[key]) for key in expected]
         elif isinstance(expected, list):
+            if isinstance(got, np.ndarray) and _is_vector(expected):
+                return self._numeric_difference(numbers_in(got), np.array(expected))
             if not isinstance(got, list | np.ndarray) or len(got) != len(expected):
-                return f"expected a sequence of {len(expected)} items"
+                if _is_vector(got) and _is_vector(expected):
+                    wanted, given = describe(expected, 60), describe(got, 60)
+                    return f"expected {wanted}, but got {given}"
+                return f"expected {_count(expected)}, but got {_count(got)}"
+            if _is_vector(got) and _is_vector(expected):
+                return self._numeric_difference(
+                    np.array(got, float), np.array(expected, float)
+                )
             pairs = enumerate(zip(got, expected, strict=True), 1)
             parts = [(f"item {place}", mine, theirs) for place, (mine, theirs) in pairs]
         else:
-            return self._numeric_difference(_numbers(got), np.asarray(expected, float))
+            found = self._numeric_difference(
+                numbers_in(got), np.asarray(expected, float)
+            )
+            if found and type(expected) is type(got) is bool:
+                return f"this should be {expected}, but is {got}"
+            return found
         for name, mine, theirs in parts:
             if difference := self.difference(mine, theirs):
                 return f"{name}: {difference}"
@@ -60,6 +89,8 @@ class Comparison:
         wanted = _shape_in_words(expected)
         if got is None:
             return f"expected {wanted}, but the result is not an array of numbers"
+        if expected.ndim == 0 and got.size == 1:
+            got = got.reshape(())
         if got.shape != expected.shape and (got.size or expected.size):
             return f"expected {wanted}, but got {_shape_in_words(got)}"
         with np.errstate(all="ignore"):
@@ -80,6 +111,8 @@ class Comparison:
 class Close(Comparison):
     """Every number is within `atol + rtol * |expected|` of the expected one.
 
+    >>> import numpy as np
+    >>> from probbook.selfcheck import Close
     >>> Close().difference([1.0, 2.0], np.array([[1.0, 2.0]]))
     'expected shape (1, 2), but got shape (2,)'
     """
@@ -89,6 +122,10 @@ class Close(Comparison):
 
     def accepts(self, got: Array, expected: Array) -> NDArray[np.bool_]:
         """Compare two arrays of one shape, entry by entry."""
+        near = np.abs(got - expected) <= self.atol + self.rtol * np.abs(expected)
+        near &= np.isfinite(expected)
+        if near.all():  # the usual case, in a third of the time of `isclose`
+            return near
         return np.isclose(got, expected, self.rtol, self.atol, equal_nan=True)
 
 

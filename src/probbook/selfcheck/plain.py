@@ -1,7 +1,7 @@
 """Reduce a result to plain data, whose comparison no answer can redefine."""
 
 import numbers
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ class NotPlainError(TypeError):
 def plain(value: Any, depth: int = 0) -> Any:
     """Return `value` as None, text, numbers, arrays, and lists and dicts of these.
 
+    >>> import numpy as np
+    >>> from probbook.selfcheck.plain import plain
     >>> plain((np.float32(0.5), {"n": range(2)}))
     [0.5, {'n': [0, 1]}]
     """
@@ -51,6 +53,18 @@ def plain(value: Any, depth: int = 0) -> Any:
         f"the result holds a {type(value).__name__}, where numbers, text, arrays, "
         "lists or dictionaries are expected"
     )
+
+
+def named(value: Any, outputs: Sequence[str]) -> Any:
+    """Turn a plain result with one item for each of `outputs` into a dictionary.
+
+    >>> from probbook.selfcheck.plain import named
+    >>> named([0.5, 2.0], ["mean", "variance"])
+    {'mean': 0.5, 'variance': 2.0}
+    """
+    if outputs and isinstance(value, list | np.ndarray) and len(value) == len(outputs):
+        return dict(zip(outputs, map(plain, value), strict=True))
+    return value
 
 
 def describe(value: Any, limit: int = 600) -> str:

@@ -7,10 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from probbook.selfcheck.comparison import Close
 from probbook.selfcheck.forbidden import forbidding
 from probbook.selfcheck.plain import plain
 
 Function = Callable[..., Any]
+# An input of this name is not passed on. It asks whether the answer follows its `rng`.
+REPEAT = "(repeat)"
+
+
+class IgnoredGeneratorError(Exception):
+    """An answer's random numbers do not come from the generator that it was given."""
+
+    advice = (
+        "The random numbers must all come from the generator that is passed in: the "
+        "same generator has to give the same result, and another generator another."
+    )
 
 
 def attempt(
@@ -18,23 +30,47 @@ def attempt(
     inputs: Mapping[str, Any],
     probe: Function | None = None,
     forbid: Sequence[str] = (),
+    on_float_error: Callable[[str, int], None] | None = None,
 ) -> Any:
     """Return, as plain data, what `answer` gives for a copy of `inputs`.
 
     Inputs are passed by position, so an answer may rename its parameters. A `probe`
     takes the answer and then the inputs, and does the calling itself.
     """
-    arguments = copy.deepcopy(dict(inputs))
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")
-        with forbidding(forbid):
-            if probe is None:
-                result = answer(*arguments.values())
-            else:
-                result = probe(answer, **arguments)
-        return plain(result)
+
+    def call(given: dict[str, Any]) -> Any:
+        arguments = copy.deepcopy(given)
+        floats = np.errstate(all="ignore")
+        if on_float_error:
+            floats = np.errstate(all="call", call=on_float_error)
+        with warnings.catch_warnings(), floats:
+            warnings.simplefilter("ignore")
+            with forbidding(forbid):
+                if probe is None:
+                    result = answer(*arguments.values())
+                else:
+                    result = probe(answer, **arguments)
+            return plain(result)
+
+    given = {name: value for name, value in inputs.items() if name != REPEAT}
+    result = call(given)
+    if REPEAT in inputs:
+        others = {
+            name: np.random.default_rng(copy.deepcopy(value).integers(2**62))
+            for name, value in given.items()
+            if isinstance(value, np.random.Generator)
+        }
+        differs = Close().difference
+        if differs(call(given), result) or not differs(call(given | others), result):
+            raise IgnoredGeneratorError(IgnoredGeneratorError.advice)
+    return result
 
 
 def public(inputs: Mapping[str, Any]) -> dict[str, Any]:
     """Drop the inputs, such as held-out labels, whose names start with `_`."""
     return {name: value for name, value in inputs.items() if not name.startswith("_")}
+
+
+def arguments_of(inputs: Mapping[str, Any]) -> dict[str, Any]:
+    """The inputs that the answer or its probe receives."""
+    return {name: value for name, value in public(inputs).items() if name != REPEAT}

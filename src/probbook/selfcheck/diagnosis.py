@@ -1,0 +1,221 @@
+"""Say what an answer's results show, claiming only what fits every failure.
+
+No code is run here, so the grader can use it on marked inputs too.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from probbook.selfcheck.comparison import AtLeast, AtMost, Close, Comparison, numbers_in
+from probbook.selfcheck.examples import Mistake, Raised, Trial
+from probbook.selfcheck.relations import Pair, relation
+from probbook.selfcheck.trial import arguments_of
+
+# Equal wrong results identify a mistake once they hold this many different numbers,
+# or one with many digits. Many mistakes give NaN, a flag or a poor score.
+TELLING = 3
+LOOSE = 5e-3  # a tolerance at which different mistakes can agree
+# A property of the inputs is named if it would fit by chance at most this often.
+COINCIDENCE = 1e-3
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(part)
+    elif (array := numbers_in(value)) is not None:
+        yield from array.ravel()[:200].tolist()
+
+
+def _is_broken(result: Any) -> bool:
+    return isinstance(result, Raised) or any(map(math.isnan, _leaves(result)))
+
+
+def _alike(compare: Comparison, got: Any, known: Any) -> bool:
+    if isinstance(got, Raised) or isinstance(known, Raised):
+        return type(got) is type(known) and known.error in (got.error, "")
+    if isinstance(compare, AtLeast | AtMost):
+        compare = Close(0, compare.margin)
+    return not compare.difference(got, known)
+
+
+def _evidence(trial: Trial) -> set[float]:
+    """The wrong numbers in a result, if they are compared closely enough to tell."""
+    compare = trial.compare
+    if not isinstance(compare, Close) or compare.atol > LOOSE:
+        return set()
+    right = set(_leaves(trial.expected))
+    wrong = [x for x in _leaves(trial.got) if math.isfinite(x) and x not in right]
+    near = np.array([x for x in right if math.isfinite(x)])
+    return {x for x in wrong[:20] if not np.isclose(x, near, 1e-5, 0).any()}
+
+
+def known_mistake(
+    trials: Sequence[Trial], mistakes: Sequence[Mistake]
+) -> tuple[int, bool] | None:
+    """The place of the mistake with the same wrong results, and whether they prove it.
+
+    Without telling numbers, the mistake must also be right wherever the answer is.
+    """
+    failed = {place: trial for place, trial in enumerate(trials) if trial.problem}
+    matches = []
+    for index, mistake in enumerate(mistakes):
+        if not failed.keys() <= mistake.results.keys():
+            continue
+        same = []
+        for place, trial in failed.items():
+            if _alike(trial.compare, trial.got, mistake.results[place]):
+                same.append(trial)
+            elif not (_is_broken(trial.got) and _is_broken(mistake.results[place])):
+                break
+        else:
+            numbers = set().union(*map(_evidence, same[:6]))
+            weight = sum(1 if x == round(x, 2) else TELLING for x in numbers)
+            extra = len(mistake.results) - len(failed)
+            if weight >= TELLING or (len(same) == len(failed) and not extra):
+                matches.append(
+                    (len(failed) - len(same), extra, index, weight >= TELLING)
+                )
+    return min(matches)[2:] if matches else None
+
+
+def _outputs(trial: Trial) -> dict[str, tuple[Any, Any]]:
+    """Each output beside the right one, by what a sentence would call it."""
+    got, right = trial.got, trial.expected
+    if isinstance(right, dict) and isinstance(got, dict) and got.keys() == right.keys():
+        return {f"`{key}`": (got[key], right[key]) for key in right}
+    if isinstance(right, list) and isinstance(got, list) and len(got) == len(right):
+        mixed = numbers_in(right) is None or any(np.ndim(part) for part in right)
+        if mixed and len(right) <= 5:
+            pairs = enumerate(zip(got, right, strict=True), 1)
+            return {f"item {place} of the result": pair for place, pair in pairs}
+    return {"the result": (got, right)}
+
+
+def _pair(trial: Trial, got: Any, right: Any) -> Pair | None:
+    mine, theirs = numbers_in(got), numbers_in(right)
+    if mine is None or theirs is None or not isinstance(trial.compare, Close):
+        return None
+    if theirs.ndim == 0 and mine.size == 1:
+        mine = mine.reshape(())
+    return Pair(mine, theirs, trial.compare, arguments_of(trial.example.inputs))
+
+
+def listed(names: Sequence[str], word: str = "and") -> str:
+    """Join names as a sentence does."""
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _about_outputs(failed: Sequence[Trial], measured: bool) -> Iterator[str]:
+    if any(isinstance(trial.got, Raised) for trial in failed):
+        return
+    split = [_outputs(trial) for trial in failed]
+    names = list(dict.fromkeys(name for outputs in split for name in outputs))
+    wrong: dict[str, list[Pair | None]] = {}
+    for trial, outputs in zip(failed, split, strict=True):
+        for name, (got, right) in outputs.items():
+            if trial.compare.difference(got, right):
+                wrong.setdefault(name, []).append(_pair(trial, got, right))
+    if measured or not wrong:
+        return
+    same_outputs = all(list(outputs) == names for outputs in split)
+    if same_outputs and len(wrong) == 2:
+        first, second = wrong
+        if not any(
+            trial.compare.difference(outputs[a][0], outputs[b][1])
+            for trial, outputs in zip(failed, split, strict=True)
+            for a, b in itertools.permutations(wrong)
+        ):
+            yield f"You return {first} and {second} in each other's place."
+            return
+    if same_outputs and len(wrong) < len(names):
+        verb = "is" if len(wrong) == 1 else "are"
+        yield f"Only {listed(list(wrong))} {verb} wrong."
+    for name, pairs in wrong.items():
+        usable = [pair for pair in pairs if pair is not None]
+        whole = len(usable) == len(pairs) and (same_outputs or len(wrong) == 1)
+        if whole and (words := relation(usable)):
+            yield f"Wherever it fails, {name} {words}."
+
+
+def _properties(inputs: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in arguments_of(inputs).items():
+        if isinstance(value, str | bool) or value is None:
+            yield f"`{name}` is {value!r}"
+        elif (array := numbers_in(value)) is None or array.size == 0:
+            if isinstance(value, list | tuple | np.ndarray):
+                yield f"`{name}` has length {len(value)}"
+        elif array.ndim == 0:
+            yield f"`{name}` is {array:g}"
+            yield from [f"`{name}` is negative"] * bool(array < 0)
+        else:
+            yield f"`{name}` has length {len(array)}"
+            if array.ndim == 2:
+                yield f"`{name}.shape[1]` is {array.shape[1]}"
+            facts = {
+                "is square": array.ndim == 2 and len(array) == array.shape[1],
+                "holds a 0": (array == 0).any(),
+                "holds a negative number": (array < 0).any(),
+                "holds a NaN": np.isnan(array).any(),
+                "holds an infinity": np.isinf(array).any(),
+                "is in increasing order": array.ndim == 1 and all(np.diff(array) >= 0),
+                "holds a value twice": array.ndim == 1 and len(set(array)) < len(array),
+                "holds integers": np.asarray(value).dtype.kind in "iu",
+            }
+            yield from (f"`{name}` {words}" for words, holds in facts.items() if holds)
+
+
+def _about_inputs(trials: Sequence[Trial]) -> Iterator[str]:
+    failed = {place for place, trial in enumerate(trials) if trial.problem}
+    if math.comb(len(trials), len(failed)) * COINCIDENCE < 1:
+        return
+    titles = {trials[place].example.title for place in failed}
+    if sum(trial.example.title in titles for trial in trials) == len(failed):
+        return  # the titles say it already, and say it better
+    places: dict[str, set[int]] = {}
+    for place, trial in enumerate(trials):
+        for words in _properties(trial.example.inputs):
+            places.setdefault(words, set()).add(place)
+    passed = set(range(len(trials))) - failed
+    found = [
+        f"Of the inputs tried, it is {state} on just those where {words}."
+        for words, where in places.items()
+        for state, group in (("right", passed), ("wrong", failed))
+        if where == group
+    ]
+    yield from found[:1]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The known mistake that the results match, if any, and what else they show."""
+
+    mistake: str
+    proven: bool
+    observations: list[str]
+
+    def sentences(self, located: Sequence[str] = ()) -> list[str]:
+        """All that can be said, surest first. `located` points at lines of the code."""
+        if self.proven:
+            return [self.mistake, *located]
+        guess = "One known mistake fails in the same way, though yours may be another:"
+        guesses = [f"{guess} {self.mistake}"] if self.mistake else []
+        return [*self.observations, *located, *guesses]
+
+
+def explain(
+    trials: Sequence[Trial], mistakes: Sequence[Mistake], *, measured: bool = False
+) -> Explanation:
+    """Diagnose failing trials. A `measured` result is not the answer's own."""
+    index, proven = known_mistake(trials, mistakes) or (None, False)
+    mistake = "" if index is None else mistakes[index].diagnosis
+    if proven:
+        return Explanation(mistake, True, [])
+    failed = [trial for trial in trials if trial.problem]
+    observations = [*_about_outputs(failed, measured), *_about_inputs(trials)]
+    return Explanation(mistake, False, observations)

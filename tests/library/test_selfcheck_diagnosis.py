@@ -1,0 +1,211 @@
+"""What a student is told about a wrong answer that nobody listed."""
+
+import itertools
+import json
+import linecache
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from probbook.selfcheck import Close, Example, check
+from probbook.selfcheck.relations import Pair, relation
+from probbook.selfcheck.trial import REPEAT
+
+CELLS = itertools.count()
+
+
+def in_cell(source):
+    """Define `f` as a notebook would, with its source where tracebacks look for it."""
+    name, namespace = f"<cell {next(CELLS)}>", {"__name__": "__main__", "np": np}
+    linecache.cache[name] = (len(source), None, source.splitlines(True), name)
+    exec(compile(source, name, "exec"), namespace)
+    return namespace["f"]
+
+
+def examples_of(source, draw, count=14):
+    right, rng = in_cell(source), np.random.default_rng(0)
+    inputs = [draw(rng) for _ in range(count)]
+    return [Example("typical", each, right(*each.values())) for each in inputs]
+
+
+def said(source, examples, **options):
+    return " ".join(check(in_cell(source), examples, **options).hints)
+
+
+SOFTMAX = """\
+def f(scores, temperature):
+    scaled = scores / temperature
+    weights = np.exp(scaled - scaled.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
+"""
+TABLES = examples_of(
+    SOFTMAX,
+    lambda rng: {
+        "scores": rng.normal(size=(rng.integers(2, 5), 3)).round(1),
+        "temperature": float(rng.choice([0.5, 1.0, 2.0])),
+    },
+)
+MOMENTS = "def f(x):\n    mean = x.mean()\n    return mean, np.sum((x - mean) ** 2) / len(x)\n"
+SAMPLES = examples_of(MOMENTS, lambda rng: {"x": rng.normal(3, 2, rng.integers(3, 8)).round(1)})
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        ("{}.T", "is the transpose of the right one"),
+        ("-{}", "has the wrong sign"),
+        ("{} * 2", "is 2 times the right one"),
+        ("{} / len(scores)", "is `1 / len(scores)` times the right one"),
+        ("{} - np.log(2 * np.pi) / 2", "is too low by log(2π)/2"),
+        ("{} * weights.sum(axis=1, keepdims=True)", "its rows do not sum to 1"),
+        ("np.log({})", "is the logarithm"),
+        ("{}.ravel()", "right numbers in the wrong shape"),
+        ("{}.round(3)", "rounded to 3 decimal places"),
+        ("np.roll({}, 1)", "right numbers in the wrong order"),
+        ("{} + scores.sum() + 9", "an added term that is the same for every entry"),
+    ],
+)
+def test_a_relation_to_the_right_result_is_named(spoil, words):
+    head, _, result = SOFTMAX.rpartition("return ")
+    assert words in said(f"{head}return {spoil.format(f'({result.strip()})')}", TABLES)
+
+
+def test_single_precision_is_named():
+    source = SOFTMAX.replace("scores / temperature", "np.float32(scores / temperature)")
+    assert "single precision" in said(source, TABLES, compare=Close(1e-10, 0))
+
+
+@given(st.integers(0, 2**32))
+@settings(max_examples=200, derandomize=True, deadline=None)
+def test_unrelated_numbers_get_no_relation(seed):
+    rng = np.random.default_rng(seed)
+    shapes = [rng.integers(1, 4, rng.integers(3)) for _ in range(rng.integers(1, 6))]
+    pairs = [Pair(*rng.normal(size=(2, *s)), Close(), {"n": rng.integers(9)}) for s in shapes]
+    assert relation(pairs) is None
+
+
+def test_a_relation_that_misses_one_failure_is_not_claimed():
+    wrong = SOFTMAX.replace("return weights", "return (2 + (len(scores) == 2)) * weights")
+    assert "times the right one" not in said(wrong, TABLES)
+
+
+def test_the_output_at_fault_is_named():
+    wrong = MOMENTS.replace("/ len(x)", "/ (len(x) - 1)")
+    hints = said(wrong, SAMPLES, outputs=["mean", "variance"])
+    assert "Only `variance` is wrong" in hints
+    assert "`len(x) / (len(x) - 1)` times the right one" in hints
+    assert "line 3 of `f`" in hints
+    swapped = "def f(x):\n    return x.var(), x.mean()"
+    assert "in each other's place" in said(swapped, SAMPLES, outputs=["mean", "variance"])
+
+
+def test_the_inputs_on_which_it_is_right_are_named():
+    wrong = SOFTMAX.replace("scores / temperature", "scores")
+    assert "right on just those where `temperature` is 1." in said(wrong, TABLES)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("scores / temperature", "scores * temperature", 2),
+        ("scores / temperature", "scores", 2),
+        ("weights.sum(axis=1,", "weights.sum(axis=0,", 4),
+        ("weights.sum(axis=1, keepdims=True)", "weights.sum(axis=1)", 4),
+        ("return weights /", "return scaled /", 4),
+    ],
+)
+def test_the_line_of_a_slip_is_pointed_at_and_the_answer_left_as_it_was(old, new, line):
+    answer = in_cell(SOFTMAX.replace(old, new))
+    code, names = answer.__code__, set(answer.__globals__)
+    assert f"One small change to line {line} of `f`" in " ".join(check(answer, TABLES).hints)
+    assert (answer.__code__, set(answer.__globals__)) == (code, names)
+
+
+def test_two_slips_are_not_called_one():
+    wrong = SOFTMAX.replace("scores /", "scores *").replace("sum(axis=1", "sum(axis=0")
+    assert "One small change" not in said(wrong, TABLES)
+
+
+def test_a_slip_is_found_in_a_helper_a_method_and_a_loop_that_a_change_makes_endless():
+    source = """\
+class Total:
+    def __init__(self):
+        super().__init__()
+    def of(self, x):
+        total, place = 0, 0
+        while place != len(x):
+            total -= x[min(place, len(x) - 1)]
+            place += 1
+        return total / len(x) + 0 * total
+def f(x):
+    return Total().of(x) + 0 * len(x), x.var()
+"""
+    assert "line 7 of `Total.of`" in said(source, SAMPLES)
+
+
+def test_an_added_epsilon_is_named():
+    examples = examples_of("def f(p):\n    return np.log(p)", lambda r: {"p": r.random(2) / 1e9})
+    assert "without the small constant in line 2" in said(
+        "def f(p):\n    return np.log(p + 1e-12)", examples
+    )
+
+
+def test_an_overflow_is_traced_to_its_line():
+    large = examples_of(SOFTMAX, lambda r: {"s": r.normal(900, 1, (2, 2)), "t": 1.0}, 2)
+    naive = SOFTMAX.replace(" - scaled.max(axis=1, keepdims=True)", "")
+    assert "overflows to infinity in line 3" in said(naive, TABLES + large)
+
+
+def test_an_exception_comes_with_the_students_line_and_an_input_to_paste():
+    answer = in_cell("def g(x):\n    return np.linalg.inv(x)\ndef f(x):\n    return g(x)")
+    report = check(answer, SAMPLES)
+    assert (report.failure.line.number, report.failure.line.function) == (2, "g")
+    assert "It stops at line 2 of `g`, `return np.linalg.inv(x)`" in report.text
+    exec(report.failure.paste, scope := {"np": np, "f": len})
+    assert len(scope["x"]) == min(len(example.inputs["x"]) for example in SAMPLES)
+    assert json.loads(json.dumps(report.as_dict()))["verdict"] == "failed"
+
+
+def test_a_known_mistake_is_claimed_only_if_it_explains_every_failure():
+    def unbiased(x):
+        return x.mean(), x.var(ddof=1)
+
+    known = {"This divides by n − 1.": [unbiased(**example.inputs) for example in SAMPLES]}
+    assert check(unbiased, SAMPLES, mistakes=known).hints[0] == "This divides by n − 1."
+    partly = check(lambda x: unbiased(x) if len(x) > 4 else (0, 0), SAMPLES, mistakes=known)
+    assert "n − 1" not in partly.text
+
+
+def test_a_measures_own_error_is_not_shown():
+    example = Example("draws", {}, 0.5, form="integers of shape (4,)")
+    report = check(lambda: np.ones(3), [example], measure=lambda x, _: x.reshape(4).mean())
+    assert "reshape" not in report.text
+    assert report.failure.problem.endswith(
+        "Yours gives floats of shape (3,), and a right answer gives integers of shape (4,)"
+    )
+
+
+@pytest.mark.parametrize(
+    ("draw", "right"),
+    [
+        ("rng.random(9)", True),
+        ("rng.spawn(1)[0].random(9)", True),
+        ("np.random.rand(9)", False),
+        ("np.random.default_rng(0).random(9)", False),
+        ("rng.random(9) * np.random.default_rng().random(9)", False),
+    ],
+)
+def test_an_ignored_generator_is_caught(draw, right):
+    example = Example("draws", {"rng": np.random.default_rng(1), REPEAT: True}, 9)
+    answer = in_cell(f"def f(rng):\n    return {draw}")
+    report = check(answer, [example], measure=lambda draws, _: len(draws))
+    assert (report.passed, "generator that is passed" in report.text) == (right, not right)
+
+
+def test_the_self_check_needs_only_numpy():
+    script = "import sys, probbook.selfcheck; print({'scipy', 'IPython'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
