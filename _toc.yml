@@ -51,6 +51,7 @@ parts:
         sections:
           - file: pages/api/distributions
           - file: pages/api/sampling
+          - file: pages/api/information
           - file: pages/api/bayes
           - file: pages/api/models
           - file: pages/api/neural

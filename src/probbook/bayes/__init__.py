@@ -16,6 +16,7 @@ from probbook.bayes.empirical import (
     empirical_dirichlet,
 )
 from probbook.bayes.evidence import beta_log_evidence, dirichlet_log_evidence
+from probbook.bayes.gamma_poisson import GammaPoisson
 from probbook.bayes.gaussian_mean import GaussianMean
 from probbook.bayes.hierarchical import HierarchicalBeta, hierarchical_beta
 from probbook.bayes.intervals import credible_interval, shortest_interval
@@ -26,6 +27,7 @@ __all__ = [
     "DirichletCategorical",
     "EmpiricalBeta",
     "EmpiricalDirichlet",
+    "GammaPoisson",
     "GaussianMean",
     "HierarchicalBeta",
     "bayes_action",
