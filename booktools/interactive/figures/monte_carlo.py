@@ -68,6 +68,6 @@ def figure() -> Figure:
         ),
         controls=[Control("Flights in each run, n", SIZES, 100, "{:,}")],
         x=Axis("run", 0, RUNS + 1, [1, 10, 20, 30, 40]),
-        y=Axis("mean compensation (£)", -50, 300, [0, 100, 200, 300]),
+        y=Axis("mean compensation (£)", -80, 400, [0, 100, 200, 300, 400]),
         frame=frame,
     )
