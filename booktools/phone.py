@@ -16,8 +16,8 @@ CUT = """async () => {
       const line = box.closest("p, li, dd, td, th, label").getBoundingClientRect();
       return box.getBoundingClientRect().right - line.right - 4;
     }
-    const [frame, content] = box.matches("table") ? [box.parentElement, box] : [box, box.firstChild];
-    return content.offsetWidth - frame.clientWidth;
+    const [frame, inner] = box.matches("table") ? [box.parentElement, box] : [box, box.firstChild];
+    return inner.offsetWidth - frame.clientWidth;
   };
   return [...document.querySelectorAll("article :is(table, .math mjx-container)")]
     .filter(box => box.getClientRects().length && excess(box) > 1)
