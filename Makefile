@@ -52,6 +52,7 @@ lint: $(INSTALLED) $(SCRIPTS)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(NPM) run --silent lint
+	$(BIN)/lint-imports
 
 test: lint pdf
 	$(BIN)/pytest --numprocesses auto

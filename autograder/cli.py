@@ -3,17 +3,11 @@
 import argparse
 import gc
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from autograder import commands
 from autograder.errors import CourseError
-
-if TYPE_CHECKING:
-    from autograder.course import Course
-
-Command = Callable[["Course", argparse.Namespace], int]
 
 
 def _positive(text: str) -> int:
@@ -27,25 +21,22 @@ def build_parser() -> argparse.ArgumentParser:
         prog="probbook",
         description="Release, collect, grade and return this folder's assignments.",
     )
-    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    choices = parser.add_subparsers(
+        title="commands", dest="command", metavar="COMMAND", required=True
+    )
 
-    def add(
-        name: str, run: Command, purpose: str, *, jobs: bool = False
-    ) -> argparse.ArgumentParser:
+    def add(name: str, purpose: str, *, jobs: bool = False) -> argparse.ArgumentParser:
         command = choices.add_parser(
             name, help=purpose, description=f"{purpose[0].upper() + purpose[1:]}."
         )
-        command.set_defaults(run=run)
         if jobs:
             command.add_argument("--jobs", type=_positive, metavar="N", help="default: all cores")
         return command
 
-    command = add(
-        "release", commands.run_release, "check the solution and make the students' copies"
-    )
+    command = add("release", "check the solution and make the students' copies")
     command.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
 
-    command = add("collect", commands.run_collect, "take in a download from Canvas or Moodle")
+    command = add("collect", "take in a download from Canvas or Moodle")
     command.add_argument("assignment", metavar="ASSIGNMENT")
     command.add_argument(
         "download", type=Path, metavar="DOWNLOAD", help="a zip or a folder; plain notebooks will do"
@@ -55,9 +46,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     command.add_argument("--force", action="store_true", help="take it as the newest download")
 
-    command = add(
-        "grade", commands.run_grade, "mark what is new or changed, and write feedback", jobs=True
-    )
+    command = add("grade", "mark what is new or changed, and write feedback", jobs=True)
     command.add_argument("assignment", metavar="ASSIGNMENT")
     command.add_argument("--student", action="append", default=[], help="grade only this student")
     command.add_argument("--force", action="store_true", help="also rerun unchanged work")
@@ -65,13 +54,11 @@ def build_parser() -> argparse.ArgumentParser:
         "--no-sandbox", action="store_true", help="run students' code with all of your own rights"
     )
 
-    command = add("formgrader", commands.run_formgrader, "mark written answers in the browser")
+    command = add("formgrader", "mark written answers in the browser")
     command.add_argument("--port", type=_positive, default=8890, metavar="N", help="default: 8890")
     command.add_argument("--no-browser", action="store_true", help="only print the address")
 
-    command = add(
-        "export", commands.run_export, "write the marks and feedback for Canvas or Moodle"
-    )
+    command = add("export", "write the marks and feedback for Canvas or Moodle")
     command.add_argument("assignment", metavar="ASSIGNMENT")
     command.add_argument(
         "--output", type=Path, metavar="FILE", help="a CSV of marks; with --into, the filled copy"
@@ -86,12 +73,12 @@ def build_parser() -> argparse.ArgumentParser:
     command.add_argument("--scale", action="store_true", help="scale to that column's points")
     command.add_argument("--feedback", type=Path, metavar="ZIP", help="pack the feedback to upload")
 
-    command = add("report", commands.run_report, "write a page on how the class did")
+    command = add("report", "write a page on how the class did")
     command.add_argument("assignment", metavar="ASSIGNMENT")
     command.add_argument("--output", type=Path, metavar="FILE", help="default: under reports/")
     command.add_argument("--public", action="store_true", help="leave out names and rubrics")
 
-    command = add("bundle", commands.run_bundle, "write an autograder for Gradescope")
+    command = add("bundle", "write an autograder for Gradescope")
     command.add_argument("assignment", metavar="ASSIGNMENT")
     command.add_argument("--output", type=Path, metavar="ZIP", help="default: under gradescope/")
     command.add_argument(
@@ -101,16 +88,12 @@ def build_parser() -> argparse.ArgumentParser:
         help="when students see their marks (default: after_published)",
     )
 
-    command = add(
-        "demo", commands.run_demo, "simulate a class in a scratch folder and grade it", jobs=True
-    )
+    command = add("demo", "simulate a class in a scratch folder and grade it", jobs=True)
     command.add_argument("assignment", nargs="?", metavar="ASSIGNMENT", help="default: the first")
     command.add_argument("--students", type=_positive, default=12, metavar="N", help="default: 12")
     command.add_argument("--output", type=Path, metavar="FOLDER", help="default: a temporary one")
 
-    command = add(
-        "audit", commands.run_audit, "prove that the marking is right and nothing leaks", jobs=True
-    )
+    command = add("audit", "prove that the marking is right and nothing leaks", jobs=True)
     command.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
     command.add_argument("--seeds", type=_positive, default=20, metavar="N", help="default: 20")
     command.add_argument(
@@ -130,7 +113,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main(words: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(words)
     gc.set_threshold(100_000)  # a large class is millions of objects, and none is garbage
-    # jsonschema would spend a second building this optional parser, which no schema here uses.
+    # jsonschema would build this optional parser, which no schema here uses. That takes longer
+    # than all the other imports together, and would triple the time of a short command.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         from autograder.course import Course
@@ -140,7 +124,9 @@ def main(words: Sequence[str] | None = None) -> int:
         )
         return 2
     try:
-        return arguments.run(Course(Path.cwd()), arguments)
+        # Only the command that was asked for is imported, so that help is instant.
+        command = import_module(f"autograder.commands.{arguments.command}")
+        return command.run(Course(Path.cwd()), arguments)
     except (CourseError, OSError) as error:
         print(f"probbook: {error}", file=sys.stderr)
         return 2

@@ -1,24 +1,60 @@
 """A course folder: its configuration, and where things are kept."""
 
 import glob
+import logging
 import secrets
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urljoin
 
 from jupyter_core.paths import jupyter_config_path
+from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
-from traitlets import TraitError
+from nbgrader.preprocessors import Execute
+from traitlets import Bool, Dict, Float, Int, List, TraitError, Unicode
 from traitlets.config import Config, Configurable
 from traitlets.config.loader import PyFileConfigLoader
 
 from autograder.errors import CourseError
 from autograder.files import write_atomically
-from autograder.settings import Probbook
 
 CONFIG_NAME = "nbgrader_config.py"
 Options = TypeVar("Options", bound=Configurable)
+UNLIMITED_SECONDS = 3600  # stands in for nbgrader's "no timeout", so that a night's run still ends
+# Libraries known to start no thread when imported, which a fork would lose.
+FORK_SAFE = "matplotlib networkx nose numpy pandas PIL probbook scipy seaborn sklearn statsmodels \
+sympy torch"
+
+
+class Probbook(Configurable):
+    """The options that `nbgrader_config.py` can set as `c.Probbook.NAME`."""
+
+    solutions_directory = Unicode("solutions", help="Folder of Markdown masters and their checks.")
+    site_url = Unicode("", help="Address of the book, for the links in feedback.")
+    seed = Int(None, allow_none=True, help="Seed of the marked inputs. Default: a stored secret.")
+
+    cell_seconds = Float(None, allow_none=True, help="CPU time a cell. Default: nbgrader's.")
+    seconds = Dict(value_trait=Float(), help="CPU time by grade id, or by 'assignment/grade id'.")
+    memory_mb = Int(2048, help="Memory a submission may add to the preloaded libraries.")
+    disk_mb = Int(256, help="Disk space a submission may fill.")
+    processes = Int(64, help="Processes and threads a submission may have at once.")
+
+    sandbox = Bool(True, help="False runs student code with all of your own rights.")
+    readable = List(Unicode(), help="Further files and folders that student code may read.")
+    environment = Dict(value_trait=Unicode(), help="Environment variables for student code.")
+    preload = List(Unicode(), FORK_SAFE.split(), help="Packages imported once, if a master does.")
+
+
+for _trait in Probbook.class_own_traits().values():
+    _trait.tag(config=True)
+
+
+def quiet_log() -> logging.Logger:
+    log = logging.getLogger("probbook.nbgrader")
+    log.setLevel(logging.ERROR)
+    return log
 
 
 def load_config(home: Path) -> Config:
@@ -86,6 +122,9 @@ class Course:
         path = self.solutions / assignment / f"{assignment}.md"
         return path if path.is_file() else None
 
+    def check_files(self, assignment: str) -> list[Path]:
+        return sorted((self.solutions / assignment / "checks").glob("*.py"))
+
     def assignments(self) -> list[str]:
         authored = [path.name for path in self.solutions.glob("*")]
         ordinary = _matches(self.source("\0"))
@@ -103,6 +142,13 @@ class Course:
                 f"{self.settings.solutions_directory}/ or {self.layout.source_directory}/."
             )
 
+    def named(self, assignments: Sequence[str]) -> list[str]:
+        """The assignments named, or else all of them."""
+        names = list(assignments) or self.assignments()
+        for name in names or [""]:
+            self.require(name)
+        return names
+
     def students(self, assignment: str) -> list[str]:
         """Everyone who has a folder of submitted work."""
         excluded = self.layout.student_id_exclude.split(",")
@@ -114,6 +160,17 @@ class Course:
         steps = ("source", "source_with_tests", "solution", "submitted", "autograded", "feedback")
         folders = [self.root / getattr(self.layout, f"{step}_directory") for step in steps]
         return [self.solutions, self.state, *folders]
+
+    def kept_from_student(self, assignment: str) -> list[str]:
+        """The master's files that do not replace the student's own."""
+        return Autograde(config=self.config).exclude_overwriting.get(assignment, [])
+
+    @cached_property
+    def cell_seconds(self) -> float:
+        if self.settings.cell_seconds is not None:
+            return self.settings.cell_seconds
+        timeout = Execute(config=self.config).timeout
+        return timeout if timeout and timeout > 0 else UNLIMITED_SECONDS
 
     @cached_property
     def seed(self) -> int:

@@ -14,9 +14,8 @@ from autograder.errors import CourseError
 
 
 def _grade(home: Path, converter: BaseConverter) -> None:
+    from autograder.commands.grade import grade, print_summary
     from autograder.course import Course
-    from autograder.grading import grade
-    from autograder.summary import print_summary
 
     layout = converter.coursedir
     force = isinstance(converter, Autograde) and converter.force

@@ -1,17 +1,29 @@
-"""What grading one submission found. It is stored as JSON in the gradebook."""
+"""Marks, and the record of one grading that the gradebook stores as JSON."""
 
 import json
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from enum import StrEnum
+from typing import Any
 
 from autograder.errors import CourseError
 
 FORMAT = 1
-Status = Literal["graded", "unreadable", "error"]
+GRADED = "graded"  # the stored status of a result that has no fault
 
 
-@dataclass
-class Verdict:
+class State(StrEnum):
+    """Where one student's submission stands."""
+
+    MARKED = "marked"
+    NEEDS_MARKING = "needs marking"
+    UNREADABLE = "unreadable"
+    ERROR = "error"
+    NOT_GRADED = "not graded"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class CriterionMark:
     """How an answer did on one criterion, with a failing example if one was found."""
 
     name: str
@@ -21,29 +33,55 @@ class Verdict:
     example: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Mark:
+    """One question's points: what the grader gave and why, and what a person gave."""
+
     notebook: str
     grade_id: str
     title: str
     points: float
-    score: float | None  # None: for a person to mark
+    automatic: float | None  # None: only a person can mark it
     note: str = ""
-    verdicts: list[Verdict] = field(default_factory=list)
+    criteria: list[CriterionMark] = field(default_factory=list)
     diagnosis: str = ""
     teaches: str = ""
     signature: str = ""  # equal for wrong answers that gave equal outputs
+
+    # These come from nbgrader's own grade table, and are not part of the JSON.
+    manual: float | None = None
+    extra: float | None = None
+    needs_marking: bool = False
 
     @property
     def key(self) -> str:
         return cell_key(self.notebook, self.grade_id)
 
+    @property
+    def score(self) -> float | None:
+        """What counts: a person's mark if there is one, and any extra credit."""
+        given = self.automatic if self.manual is None else self.manual
+        return None if given is None else given + (self.extra or 0)
 
-@dataclass
+    def stored(self) -> dict[str, Any]:
+        fields = asdict(self)
+        del fields["manual"], fields["extra"], fields["needs_marking"]
+        fields["score"], fields["verdicts"] = fields.pop("automatic"), fields.pop("criteria")
+        return fields
+
+    @classmethod
+    def from_stored(cls, fields: dict[str, Any]) -> "Mark":
+        criteria = [CriterionMark(**criterion) for criterion in fields.pop("verdicts")]
+        return cls(automatic=fields.pop("score"), criteria=criteria, **fields)
+
+
+@dataclass(frozen=True)
 class Result:
-    fingerprint: str = ""  # of the submission and the assignment
-    software: str = ""
-    status: Status = "graded"
+    """What one grading of one submission found."""
+
+    fingerprint: str  # of the submission and the assignment
+    software: str
+    fault: State | None = None  # UNREADABLE or ERROR, when there are no marks
     cause: str = ""
     repairs: list[str] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
@@ -52,20 +90,19 @@ class Result:
 
     @property
     def automatic_score(self) -> float | None:
-        return sum(mark.score or 0 for mark in self.marks) if self.status == "graded" else None
+        return None if self.fault else sum(mark.automatic or 0 for mark in self.marks)
 
     def to_json(self) -> str:
-        return json.dumps({"format": FORMAT, **asdict(self)})
+        fields = vars(self) | {"marks": [mark.stored() for mark in self.marks]}
+        return json.dumps({"format": FORMAT, "status": fields.pop("fault") or GRADED, **fields})
 
     @classmethod
     def from_json(cls, text: str) -> "Result":
         fields: dict[str, Any] = json.loads(text)
         if fields.pop("format") > FORMAT:
             raise CourseError("This gradebook was written by a newer probbook. Upgrade to open it.")
-        for mark in fields["marks"]:
-            mark["verdicts"] = [Verdict(**verdict) for verdict in mark["verdicts"]]
-        fields["marks"] = [Mark(**mark) for mark in fields["marks"]]
-        return cls(**fields)
+        status, marks = fields.pop("status"), list(map(Mark.from_stored, fields.pop("marks")))
+        return cls(fault=None if status == GRADED else State(status), marks=marks, **fields)
 
 
 def cell_key(notebook: str, grade_id: str) -> str:

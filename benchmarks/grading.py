@@ -5,21 +5,20 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from autograder.assignment.simulation import simulate_class
+from autograder.commands.demo import scratch_course
+from autograder.commands.release import release
 from autograder.course import Course
-from autograder.demo import scratch_course
-from autograder.gradebook import connected, read_entries
-from autograder.release import release
-from autograder.simulation import simulate_class
+from autograder.gradebook.database import GRADE, connected, read_by_cell
 from benchmarks.ordinary_assignment import NAME, write_course
 from benchmarks.timing import ROOT, Row, seconds, seconds_and_bytes, within
 
 CLASS, PEER_CLASS, COURSE_CLASS, LARGE_CLASS = 200, 30, 300, 3000
 
 
-def _marks(folder: Path) -> dict[str, dict[str, float | None]]:
-    with connected(Course(folder)) as engine:
-        entries = read_entries(engine, NAME)
-    return {who: {k: score.auto for k, score in e.scores.items()} for who, e in entries.items()}
+def _marks(folder: Path) -> dict[str, dict[str, tuple[float | None]]]:
+    with connected(Course(folder)) as engine, engine.begin() as db:
+        return read_by_cell(db, NAME, GRADE, "auto_score")
 
 
 def _ordinary_class(folder: Path, size: int, *, torch: bool = False) -> list[str]:

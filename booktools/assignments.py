@@ -81,7 +81,7 @@ def read_release(releases: Path, name: str) -> Released:
 def due_in_words(name: str, due: object) -> str:
     if due is None:
         return "To be announced"
-    from autograder.late.times import parse_local  # loads nbgrader, which is slow
+    from autograder.gradebook.late.times import parse_local  # loads nbgrader, which is slow
 
     try:
         when = parse_local(str(due), None, f"The due date of {name} in _config.yml")

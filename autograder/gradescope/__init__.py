@@ -1,1 +1,1 @@
-"""Pack an assignment as a Gradescope autograder, and mark one submission there."""
+"""The formats of Gradescope: the autograder's zip, and results.json."""

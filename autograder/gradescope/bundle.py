@@ -11,14 +11,12 @@ from pathlib import Path
 
 from nbgrader import preprocessors
 
-from autograder.assignment import Assignment
-from autograder.course import CONFIG_NAME, Course
+from autograder.assignment.assignment import Assignment
+from autograder.assignment.fingerprints import own_files
+from autograder.course import CONFIG_NAME
 from autograder.errors import CourseError
-from autograder.files import locked, write_atomically
-from autograder.fingerprints import own_files
 from autograder.gradescope.requirements import requirement_files
-from autograder.intake.submission import list_files
-from autograder.preparation import load
+from autograder.intake.choosing import list_files
 
 SCRIPTS = ("setup.sh", "run_autograder")
 # The rest of a configuration, such as a database's password, has no bearing on marks.
@@ -72,18 +70,11 @@ def _contents(assignment: Assignment, visibility: str) -> Iterator[tuple[str, st
     yield from ((f"packages/{name}", path.read_bytes()) for name, path in own_files().items())
 
 
-def write_bundle(course: Course, name: str, path: Path, visibility: str) -> tuple[float, float]:
-    """Return the points that the autograder gives, and those left to a person."""
-    course.require(name)
+def bundle_bytes(assignment: Assignment, visibility: str) -> bytes:
     packed = io.BytesIO()
-    with locked(course.lock), zipfile.ZipFile(packed, "w") as archive:
-        assignment = load(course, name)
-        if failures := assignment.prepared.failures:
-            raise CourseError(f"{name} is not bundled: its solution fails {failures[0]}")
+    with zipfile.ZipFile(packed, "w") as archive:
         for member, data in _contents(assignment, visibility):
             info = zipfile.ZipInfo(member)
             info.external_attr = (stat.S_IFREG | (0o755 if member in SCRIPTS else 0o644)) << 16
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)
-    write_atomically(path, packed.getvalue())
-    automatic = sum(s.points or 0 for s in assignment.graded_slots.values() if s.role == "test")
-    return automatic, assignment.points - automatic
+    return packed.getvalue()

@@ -4,7 +4,7 @@ import json
 import re
 from importlib import metadata
 
-from autograder.assignment import Assignment
+from autograder.assignment.assignment import Assignment
 from autograder.authoring.sources import imported_names
 
 TORCH_INDEX = "--extra-index-url https://download.pytorch.org/whl/cpu"  # spares gigabytes of CUDA
@@ -23,7 +23,7 @@ def _published_versions() -> dict[str, str]:
 
 
 def _imported(assignment: Assignment) -> set[str]:
-    checks = [file.read_text(encoding="utf-8") for file in assignment.check_files()]
+    checks = [file.read_text("utf-8") for file in assignment.course.check_files(assignment.name)]
     return imported_names("\n".join([assignment.code(), *checks]))
 
 

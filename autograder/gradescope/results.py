@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from autograder.assignment import Assignment
+from autograder.assignment.assignment import Assignment
+from autograder.authoring.master import Role
 from autograder.course import Course
-from autograder.results import Mark, Result
+from autograder.results import GRADED, Mark, Result
 
 PLAIN = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
 
@@ -25,22 +26,27 @@ def _explanation(mark: Mark, course: Course) -> str:
     lines = [mark.note]
     if mark.diagnosis:
         lines.append(f"Your results match a known mistake. {mark.diagnosis}")
-    for verdict in mark.verdicts:
-        sign, earned = ("✓", verdict.points) if verdict.passed else ("✗", 0)
-        problem = "" if verdict.problem in mark.note else verdict.problem
-        lines.append(f"{sign} {verdict.name}: {earned:g} / {verdict.points:g}. {problem}".strip())
-        lines += [f"    {name}: {text}" for name, text in verdict.example.items()]
+    for criterion in mark.criteria:
+        sign, earned = ("✓", criterion.points) if criterion.passed else ("✗", 0)
+        problem = "" if criterion.problem in mark.note else criterion.problem
+        lines.append(
+            f"{sign} {criterion.name}: {earned:g} / {criterion.points:g}. {problem}".strip()
+        )
+        lines += [f"    {name}: {text}" for name, text in criterion.example.items()]
     if mark.score != mark.points and (address := course.address(mark.teaches)):
         lines.append(f"This is taught at {address}")
     return "\n".join(filter(None, lines))
 
 
 def results_json(assignment: Assignment, result: Result, visibility: str) -> dict[str, Any]:
-    common = PLAIN | {"stdout_visibility": "hidden", "extra_data": {"status": result.status}}
-    if result.status != "graded":  # Gradescope has no blank mark, so the student is told at once
+    common = PLAIN | {
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": result.fault or GRADED},
+    }
+    if result.fault:  # Gradescope has no blank mark, so the student is told at once
         told = f"Nothing was marked, because {result.cause}. Check the file and submit it again."
         return common | {"score": 0, "tests": [_test("Your file", told, False, "visible")]}
-    automatic = {key for key, slot in assignment.graded_slots.items() if slot.role == "test"}
+    automatic = {key for key, slot in assignment.graded_slots.items() if slot.role is Role.TEST}
     notes = ["Your notebook was read.", *result.repairs]
     if by_hand := [mark.title for mark in result.marks if mark.key not in automatic]:
         notes.append(f"To be marked by hand: {', '.join(by_hand)}.")

@@ -21,4 +21,4 @@ fi
 packages="$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')"
 cp -r "$source/packages/." "$packages"
 chmod -R a+rX "$packages/probbook" "$packages/autograder"
-"$venv/bin/python" -I -m autograder.gradescope.run --prepare "$source/.."
+"$venv/bin/python" -I -m autograder.commands.gradescope --prepare "$source/.."

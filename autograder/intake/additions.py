@@ -3,9 +3,9 @@
 import ast
 import warnings
 
+from autograder.authoring.master import Master, Slot
 from autograder.intake.matching import WORD
 from autograder.intake.reading import Cell
-from autograder.master import Master, Slot
 
 LONGEST = 200_000  # characters; past this the cell is not worth parsing
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from autograder.authoring.master import Master, Role, Slot, defined_names
 from autograder.errors import UnreadableError
 from autograder.intake.additions import addition
 from autograder.intake.matching import match, resembles, squeezed
 from autograder.intake.reading import Cell
-from autograder.master import Master, Slot, defined_names
 
 
 def _is_untouched(cell: Cell, slot: Slot) -> bool:
@@ -36,20 +36,20 @@ class Layout:
 
     @property
     def answered(self) -> int:
-        answers = [cell for cell in self.cells if cell.slot and cell.slot.role == "answer"]
+        answers = [cell for cell in self.cells if cell.slot and cell.slot.role is Role.ANSWER]
         return sum(not cell.is_untouched and not cell.deleted for cell in answers)
 
 
 def from_master(master: Master, *, solved: bool) -> Layout:
     """The key, or a blank copy."""
-    sources = [s.solved if solved and s.role == "answer" else s.released for s in master.slots]
+    sources = [s.solved if solved and s.role is Role.ANSWER else s.released for s in master.slots]
     pairs = zip(master.slots, sources, strict=True)
     return Layout([Placed(Cell(slot.cell_type, source), slot) for slot, source in pairs])
 
 
 def _is_copy(cell: Cell, slot: Slot) -> bool:
     """A pasted cell keeps its id even when it is then used for something else."""
-    if slot.role != "answer":
+    if slot.role is not Role.ANSWER:
         return resembles(cell, slot)
     if slot.cell_type != "code":
         return cell.cell_type != "code"
@@ -86,7 +86,7 @@ def _sort_into_slots(
             continue
         # The student's own code may need set-up cells that are about to be restored.
         while current + 1 < len(slots) and current + 1 not in claims:
-            if slots[current + 1].role not in ("locked", "plain") or cell.cell_type != "code":
+            if slots[current + 1].role not in (Role.LOCKED, Role.PLAIN) or cell.cell_type != "code":
                 break
             current += 1
         groups[current].append((cell, False))
@@ -94,8 +94,8 @@ def _sort_into_slots(
 
 
 def _name(slot: Slot) -> str:
-    kind = {"answer": "answer", "test": "test"}.get(slot.role, "given")
-    if slot.role == "plain" or (kind == "given" and slot.heading):
+    kind = slot.role if slot.role in (Role.ANSWER, Role.TEST) else "given"
+    if slot.role is Role.PLAIN or (kind == "given" and slot.heading):
         return f"A {kind} cell under “{slot.heading or 'the title'}”"
     return f"The {kind} cell “{slot.grade_id}”"
 
@@ -109,11 +109,11 @@ def _fill_students(slot: Slot, group: list[tuple[Cell, bool]], layout: Layout) -
         rule = "the later one stands" if slot.cell_type == "code" else "all were kept"
         layout.repairs.append(f"{_name(slot)} appears {len(copies)} times; {rule}.")
     chosen = kept[-1]
-    if slot.role == "answer" and chosen.cell_type != slot.cell_type:
+    if slot.role is Role.ANSWER and chosen.cell_type != slot.cell_type:
         layout.repairs.append(
             f"{_name(slot)} was a {chosen.cell_type} cell; its type was restored."
         )
-    final = replace(chosen, cell_type=slot.cell_type) if slot.role == "answer" else chosen
+    final = replace(chosen, cell_type=slot.cell_type) if slot.role is Role.ANSWER else chosen
     if slot.cell_type != "code":
         text = "\n\n".join(dict.fromkeys(cell.source for cell in kept))
         images = {name: data for cell in kept for name, data in cell.attachments.items()}
@@ -139,7 +139,7 @@ def _fill_masters(
             + (" What had been added to it was kept in a cell of its own." if saved else "")
         )
     restored = [Placed(Cell(slot.cell_type, slot.released), slot)]
-    layout.cells += saved + restored if slot.role == "test" else restored + saved
+    layout.cells += saved + restored if slot.role is Role.TEST else restored + saved
     layout.cells += [Placed(cell) for cell, claimed in group if not claimed]
 
 
@@ -147,14 +147,16 @@ def lay_out(cells: Sequence[Cell], master: Master) -> Layout:
     slots = master.slots
     groups, present = _sort_into_slots(cells, slots)
     claimed = [(cell, slots[p]) for p in present for cell, is_claim in groups[p] if is_claim]
-    graded = [(cell, slot) for cell, slot in claimed if slot.role in ("answer", "test", "task")]
+    graded = [
+        (cell, slot) for cell, slot in claimed if slot.role in (Role.ANSWER, Role.TEST, Role.TASK)
+    ]
     recognised = any(
         cell.grade_id == slot.grade_id
         or defined_names(cell.source) & slot.names
         or resembles(cell, slot)
         for cell, slot in graded
     )
-    if not recognised and any(slot.role in ("answer", "test") for slot in slots):
+    if not recognised and any(slot.role in (Role.ANSWER, Role.TEST) for slot in slots):
         raise UnreadableError(f"it has none of the answers or tests of {master.name}")
     answered = {slot.grade_id for cell, slot in graded if not _is_untouched(cell, slot)}
     lost = {name for slot in slots if slot.grade_id not in answered for name in slot.names}
@@ -174,12 +176,12 @@ def lay_out(cells: Sequence[Cell], master: Master) -> Layout:
         elif place in present:
             _fill_masters(slot, groups[place], layout, save)
         else:
-            if slot.role == "answer":
+            if slot.role is Role.ANSWER:
                 layout.repairs.append(f"{_name(slot)} is missing from the submission.")
-            elif slot.released.strip() and (slot.cell_type == "code" or slot.role == "task"):
+            elif slot.released.strip() and (slot.cell_type == "code" or slot.role is Role.TASK):
                 layout.repairs.append(f"{_name(slot)} was missing, and was restored.")
             # A missing answer is left empty: the question's stub could undo a definition elsewhere.
-            source = "" if slot.role == "answer" else slot.released
+            source = "" if slot.role is Role.ANSWER else slot.released
             layout.cells.append(Placed(Cell(slot.cell_type, source), slot, deleted=True))
             layout.cells += [Placed(cell) for cell, _ in groups[place]]
     return layout

@@ -8,8 +8,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from autograder.authoring.master import Role, Slot, defined_names
 from autograder.intake.reading import Cell
-from autograder.master import Slot, defined_names
 
 WORD = re.compile(r"\w+")
 ALIKE = 0.6  # share of words in common, above which a cell is an edited copy
@@ -41,7 +41,7 @@ def _known(cells: Sequence[Cell], slots: Sequence[Slot]) -> list[int | None]:
     for cell in cells:
         found = by_grade_id.get(cell.grade_id or "")
         same_text = by_text.get(squeezed(cell.source), []) if cell.source.strip() else []
-        if len(same_text) == 1 and (found is None or slots[found].role != "answer"):
+        if len(same_text) == 1 and (found is None or slots[found].role is not Role.ANSWER):
             found = same_text[0]
         places.append(found)
     pairs = list(zip(places, (by_cell_id.get(cell.cell_id or "") for cell in cells), strict=True))
@@ -54,7 +54,7 @@ def _known(cells: Sequence[Cell], slots: Sequence[Slot]) -> list[int | None]:
 
 def _affinity(cell: Cell, words: set[str], names: set[str], slot: Slot, asked: set[str]) -> float:
     overlap = _overlap(words, asked)
-    if slot.role != "answer":
+    if slot.role is not Role.ANSWER:
         return 2 * overlap if overlap >= ALIKE else 0
     same_type = cell.cell_type == slot.cell_type
     if names & slot.names:

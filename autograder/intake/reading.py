@@ -12,7 +12,7 @@ from nbgrader.utils import compute_checksum
 
 from autograder import limits
 from autograder.errors import UnreadableError
-from autograder.replies import is_base64, nested_deeper
+from autograder.sandbox.outcome import is_base64, nested_deeper
 from autograder.sandbox.outputs import IMAGE_TYPES
 
 CONFLICT = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE)

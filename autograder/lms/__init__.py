@@ -1,1 +1,1 @@
-"""From a learning-management system's download to marks and feedback back in it."""
+"""The formats of Canvas and Moodle: their downloads, their sheets and what they take back."""

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from autograder.intake.submission import LITTER
+from autograder.intake.choosing import LITTER
 from autograder.limits import MB
 from autograder.lms.names import Parts
 

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
 from autograder import limits
 from autograder.files import digest
-from autograder.intake.submission import NOTEBOOK, RECEIPTS
+from autograder.intake.choosing import NOTEBOOK, RECEIPTS
 from autograder.lms import archives
 from autograder.lms.archives import Allowance, ArchiveError, Member, inner_members
 from autograder.lms.names import (
@@ -22,9 +23,32 @@ from autograder.lms.names import (
     shared_folders,
 )
 
-LITTER, NO_OWNER = "litter", "left out: its name is no student's"
 REPEAT = re.compile(r"-[0-9]+(?=\.\w+$)")  # what Canvas adds to a name that it has seen before
 LONGEST_PART, LONGEST_PATH = 255, 700  # bytes
+
+
+class Fate(StrEnum):
+    """What became of a file in a download. The first four are also said of a student's work."""
+
+    NEW = "new"
+    REPLACED = "resubmitted"
+    UNCHANGED = "unchanged"
+    OLDER = "older"
+    LITTER = "litter"
+    UNPACKED = "unpacked"
+    NOT_UNPACKED = "not unpacked"
+    LEFT_OUT = "left out"
+
+
+@dataclass(frozen=True, order=True)
+class FileFate:
+    label: str
+    fate: Fate
+    detail: str = ""
+
+    @property
+    def in_words(self) -> str:
+        return f"{self.fate}: {self.detail}" if self.detail else self.fate
 
 
 @dataclass
@@ -64,7 +88,7 @@ class Download:
     def __init__(self, members: list[Member], released: Sequence[str]) -> None:
         """`released` names the files that students were given."""
         self.released = released
-        self.fates: list[tuple[str, str]] = []  # each file's label, with what became of it
+        self.fates: list[FileFate] = []
         self.allowance = Allowance(archives.DOWNLOAD_BYTES, archives.DOWNLOAD_FILES)
         self.allowance.spend(members)
         members = self._unwrapped(self._usable(members))
@@ -74,7 +98,7 @@ class Download:
         uploads: dict[tuple[object, Parts], Upload] = {}
         for claim, member in zip(claims, members, strict=True):
             if claim is None:
-                self.fates.append((member.label, NO_OWNER))
+                self.fates.append(FileFate(member.label, Fate.LEFT_OUT, "its name is no student's"))
             else:
                 upload = uploads.setdefault((claim.owner.key, claim.batch), Upload(claim.owner))
                 upload.claims.append((claim, member))
@@ -84,9 +108,9 @@ class Download:
         usable = []
         for member in members:
             if member.is_litter:
-                self.fates.append((member.label, LITTER))
+                self.fates.append(FileFate(member.label, Fate.LITTER))
             elif member.is_link:
-                self.fates.append((member.label, "left out: it is a link, not a file"))
+                self.fates.append(FileFate(member.label, Fate.LEFT_OUT, "it is a link, not a file"))
             else:
                 usable.append(member)
         return usable
@@ -104,7 +128,7 @@ class Download:
                 found.append(member)
                 continue
             self.allowance.spend(inner)
-            self.fates.append((member.label, "unpacked"))
+            self.fates.append(FileFate(member.label, Fate.UNPACKED))
             inner = [replace(entry, parts=member.parts + entry.parts) for entry in inner]
             found += self._unwrapped(self._usable(inner), depth + 1)
         return found
@@ -133,10 +157,10 @@ class Download:
             self.allowance.spend(inner)
             inner = [replace(entry, read=_held(entry.read())) for entry in inner]
         except ArchiveError as error:
-            self.fates.append((member.label, f"not unpacked: it {error}"))
+            self.fates.append(FileFate(member.label, Fate.NOT_UNPACKED, f"it {error}"))
             yield member
             return
-        self.fates.append((member.label, "unpacked"))
+        self.fates.append(FileFate(member.label, Fate.UNPACKED))
         inner = self._usable(inner)
         skip = shared_folders([entry.parts for entry in inner])
         for entry in inner:
@@ -151,7 +175,7 @@ class Download:
             try:
                 room.spend([member])
             except ArchiveError as error:
-                self.fates.append((member.label, f"left out: the submission {error}"))
+                self.fates.append(FileFate(member.label, Fate.LEFT_OUT, f"the submission {error}"))
                 continue
             files += self._opened(replace(member, parts=self._original_name(claim)), room, 1)
         skip = shared_folders([file.parts for file in files])
@@ -179,7 +203,7 @@ class Download:
                 taken[path] = file.label
                 folders |= dict.fromkeys(parents, file.label)
                 continue
-            self.fates.append((file.label, f"left out: {fault}"))
+            self.fates.append(FileFate(file.label, Fate.LEFT_OUT, fault))
         return work
 
 

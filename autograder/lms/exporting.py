@@ -1,14 +1,19 @@
-"""Write final marks as a table of our own, or into the one that the LMS gave out."""
+"""What goes back to the LMS: marks, in a table of our own or in its sheet, and feedback."""
 
+import io
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from autograder.assignment import Assignment
+from autograder.assignment.assignment import Assignment
 from autograder.errors import CourseError
+from autograder.gradebook.roster import System
+from autograder.gradebook.submissions import Submission
 from autograder.lms.sheets import Sheet, number_in
-from autograder.lms.table import csv_bytes
-from autograder.standing import Standing
+from autograder.reports.feedback import pages
+from autograder.results import State
+from autograder.table import csv_bytes
 
 HEADER = """student name lms_id status mark out_of points_before_penalty late_penalty submitted_utc
 due_utc hours_late flagged_late note"""
@@ -23,28 +28,32 @@ def _time(value: datetime | None) -> str:
     return f"{value:%Y-%m-%d %H:%M:%S}" if value else ""
 
 
-def marks_csv(assignment: Assignment, standings: Sequence[Standing]) -> bytes:
+def marks_csv(assignment: Assignment, submissions: Sequence[Submission]) -> bytes:
     keys = list(assignment.graded_slots)
     titles = [key.partition("/")[2] for key in keys] if len(assignment.masters) == 1 else keys
     titles = [f"{title} (points)" if title in HEADER.split() else title for title in titles]
     rows: list[list[object]] = [[*HEADER.split(), *titles]]
     out_of = assignment.points
-    for standing in standings:
-        record, late, is_final = standing.record, standing.lateness, standing.total is not None
-        before, penalty = (standing.points_so_far, late.penalty) if is_final else (None, None)
-        scores = [standing.scores.get(key) if standing.has_marks else None for key in keys]
-        points = [score.value if score and not score.needs_marking else None for score in scores]
+    for submission in submissions:
+        enrolled, late, is_final = (
+            submission.enrolled,
+            submission.lateness,
+            submission.total is not None,
+        )
+        before, penalty = (submission.points_so_far, late.penalty) if is_final else (None, None)
+        marks = [submission.marks.get(key) if submission.has_marks else None for key in keys]
+        points = [mark.score if mark and not mark.needs_marking else None for mark in marks]
         rows.append(
             [
-                standing.student,
-                record.name if record else "",
-                record.number if record and record.system != "folder" else "",
-                standing.state,
-                *map(_number, (standing.total, out_of, before, penalty)),
-                *map(_time, (standing.timestamp, late.due)),
-                _number(late.seconds / 3600) if standing.timestamp and late.due else None,
-                "yes" if standing.is_flagged_late else "",
-                standing.cause,
+                submission.student,
+                enrolled.name if enrolled else "",
+                enrolled.number if enrolled and enrolled.system is not System.FOLDER else "",
+                submission.state,
+                *map(_number, (submission.total, out_of, before, penalty)),
+                *map(_time, (submission.timestamp, late.due)),
+                _number(late.seconds / 3600) if submission.timestamp and late.due else None,
+                "yes" if submission.is_flagged_late else "",
+                submission.cause,
                 *map(_number, points),
             ]
         )
@@ -77,17 +86,22 @@ def _factor(assignment: Assignment, sheet: Sheet, scale: bool) -> float:
     return sheet.out_of / assignment.points
 
 
-def _match(sheet: Sheet, standings: Sequence[Standing], filling: Filling) -> dict[int, Standing]:
+def _match(
+    sheet: Sheet, submissions: Sequence[Submission], filling: Filling
+) -> dict[int, Submission]:
     """The submission for each row, by line."""
-    owners: dict[int, Standing] = {}
-    for standing in (standing for standing in standings if standing.state != "missing"):
-        if not (rows := sheet.rows_of(standing.student, standing.record)):
-            filling.no_row.append(standing.student)
+    owners: dict[int, Submission] = {}
+    for submission in (
+        submission for submission in submissions if submission.state is not State.MISSING
+    ):
+        if not (rows := sheet.rows_of(submission.student, submission.enrolled)):
+            filling.no_row.append(submission.student)
         for row in rows:
-            if (other := owners.setdefault(row.line, standing)) is not standing:
+            if (other := owners.setdefault(row.line, submission)) is not submission:
                 raise CourseError(
-                    f"{sheet.table.where(row)} matches both {other.student} and {standing.student}."
-                    " Move the folder that should not count out of the submitted work."
+                    f"{sheet.table.where(row)} matches both {other.student} and "
+                    f"{submission.student}. Move the folder that should not count out of the "
+                    "submitted work."
                 )
     if filling.no_row and not owners:
         raise CourseError(
@@ -99,26 +113,49 @@ def _match(sheet: Sheet, standings: Sequence[Standing], filling: Filling) -> dic
 
 
 def fill(
-    assignment: Assignment, standings: Sequence[Standing], sheet: Sheet, *, scale: bool = False
+    assignment: Assignment, submissions: Sequence[Submission], sheet: Sheet, *, scale: bool = False
 ) -> Filling:
     filling = Filling()
-    owners = _match(sheet, standings, filling)
+    owners = _match(sheet, submissions, filling)
     factor, sign = _factor(assignment, sheet, scale), sheet.decimal_sign
     for _, row in sheet.people:
-        standing, old, name = owners.get(row.line), row[sheet.column], sheet.name(row)
+        submission, old, name = owners.get(row.line), row[sheet.column], sheet.name(row)
         keeps = f"; the sheet keeps its {old}" if old else ""
-        if standing is None:
+        if submission is None:
             filling.absent.append(name + keeps)
-        elif standing.total is None or old.upper() in EXCUSED:
+        elif submission.total is None or old.upper() in EXCUSED:
             if old:
-                filling.untouched.append(f"{standing.student} ({standing.state}){keeps}")
+                filling.untouched.append(f"{submission.student} ({submission.state}){keeps}")
         else:
             filling.entered += 1
-            mark = round(standing.total * factor, 2)
-            if sheet.system == "Moodle" and mark > (sheet.out_of or 0):
-                filling.too_high.append(f"{standing.student}: {mark:g}")
+            mark = round(submission.total * factor, 2)
+            if sheet.system is System.MOODLE and mark > (sheet.out_of or 0):
+                filling.too_high.append(f"{submission.student}: {mark:g}")
             if number_in(old) != mark:
                 text = f"{mark:.2f}".replace(".", sign)
                 sheet.table.set(row, sheet.column, text)
-                filling.changed += [f"{standing.student}: {old} → {text}"] if old else []
+                filling.changed += [f"{submission.student}: {old} → {text}"] if old else []
     return filling
+
+
+def _packed_name(submission: Submission, notebook: str) -> str:
+    file, enrolled = f"{notebook}-feedback.html", submission.enrolled
+    if enrolled is None or enrolled.system is System.FOLDER:
+        return f"{submission.student}/{file}"
+    # Both systems split names at underscores and take the first number for the student's.
+    name = enrolled.name.replace("_", "-")
+    if enrolled.system is System.MOODLE:
+        return f"{name}_{enrolled.number}_assignsubmission_file_/{file}"
+    name = f"student{name}" if name.isdecimal() else name
+    return f"{name}_{enrolled.number}_{enrolled.attachment}_{file}".lstrip("_")
+
+
+def pack_feedback(assignment: Assignment, submissions: Sequence[Submission]) -> tuple[bytes, int]:
+    """The zip, and how many students it serves: those with a final mark or an unreadable file."""
+    ready = [s for s in submissions if s.state in (State.MARKED, State.UNREADABLE)]
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for submission in ready:
+            for notebook, path in pages(assignment, submission.student).items():
+                archive.writestr(_packed_name(submission, notebook), path.read_bytes())
+    return packed.getvalue(), len(ready)

@@ -4,9 +4,9 @@ from collections import Counter
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.intake.submission import NOTEBOOK
+from autograder.gradebook.roster import Student, System
+from autograder.intake.choosing import NOTEBOOK
 from autograder.lms.download import Download
-from autograder.lms.ledger import Record
 
 
 def released_names(course: Course, name: str) -> list[str]:
@@ -30,11 +30,11 @@ def check_assignment(course: Course, name: str, download: Download) -> None:
         )
 
 
-def check_participants(name: str, ledger: dict[str, Record], download: Download) -> None:
-    known = [record for record in ledger.values() if record.system == "Moodle"]
-    owners = {upload.owner for upload in download.uploads if upload.owner.system == "Moodle"}
-    if {record.number for record in known}.isdisjoint(owner.number for owner in owners):
-        shared = {record.name for record in known} & {owner.name for owner in owners}
+def check_participants(name: str, roster: dict[str, Student], download: Download) -> None:
+    known = [enrolled for enrolled in roster.values() if enrolled.system is System.MOODLE]
+    owners = {upload.owner for upload in download.uploads if upload.owner.system is System.MOODLE}
+    if {enrolled.number for enrolled in known}.isdisjoint(owner.number for owner in owners):
+        shared = {enrolled.name for enrolled in known} & {owner.name for owner in owners}
         if len(shared) > 1:
             raise CourseError(
                 f"{min(shared)} and others have other participant ids than when {name} was last "

@@ -4,11 +4,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-from autograder.intake.submission import NOTEBOOK
+from autograder.gradebook.roster import System
+from autograder.intake.choosing import NOTEBOOK
 
-System = Literal["Canvas", "Moodle", "folder"]
 Parts = tuple[str, ...]
 CANVAS = re.compile(
     r"(?:(?P<name>[^\s.]*?)_)??(?P<late>LATE_|(?<=_)late_)?(?P<number>anon_[A-Za-z0-9]+|[0-9]+)_"
@@ -45,7 +44,7 @@ class Claim:
 def canvas_claim(parts: Parts) -> Claim | None:
     for depth, part in enumerate(parts):
         if found := CANVAS.fullmatch(part):
-            owner = Owner("Canvas", found["number"], found["name"] or "")
+            owner = Owner(System.CANVAS, found["number"], found["name"] or "")
             path = (found["file"] or found["entry"], *parts[depth + 1 :])
             attachment = int(found["attachment"] or 0)
             return Claim(owner, path, parts[:depth], attachment, bool(found["late"]))
@@ -56,7 +55,7 @@ def moodle_claim(parts: Parts) -> Claim | None:
     for depth, part in enumerate(parts):
         if found := MOODLE.fullmatch(part):
             path = tuple(filter(None, (found["file"], *parts[depth + 1 :])))
-            owner = Owner("Moodle", found["number"], found["name"])
+            owner = Owner(System.MOODLE, found["number"], found["name"])
             return Claim(owner, path or (found["plugin"],), parts[:depth])
     return None
 
@@ -81,7 +80,7 @@ def lms_claims(paths: Sequence[Parts]) -> list[Claim | None] | None:
     strays = [p for p, c in zip(paths, claims, strict=True) if not c and NOTEBOOK.search(p[-1])]
     if not found or len(strays) > len(found):
         return None
-    return claims if found[0].owner.system == "Moodle" or _are_canvas_ids(found) else None
+    return claims if found[0].owner.system is System.MOODLE or _are_canvas_ids(found) else None
 
 
 def shared_folders(paths: Sequence[Parts], stop: Callable[[int], bool] = lambda _: False) -> int:
@@ -120,16 +119,16 @@ def folder_claims(paths: Sequence[Parts], notebooks: Sequence[str]) -> list[Clai
         if len(path) > 1 or NOTEBOOK.search(path[0]) or is_zip(path[0])
     } - set(map(_stem, notebooks))
     return [
-        Claim(Owner("folder", name, name), path[1:] or path) if name in people else None
+        Claim(Owner(System.FOLDER, name, name), path[1:] or path) if name in people else None
         for name, path in zip(names, paths, strict=True)
     ]
 
 
 def student_id(owner: Owner) -> str:
     """A readable id that is safe in a path, a pattern, a URL and a spreadsheet."""
-    kept = "._@" if owner.system == "folder" else ""
+    kept = "._@" if owner.system is System.FOLDER else ""
     letters = (c if c in kept or unicodedata.category(c)[0] in "LMN" else " " for c in owner.name)
     name = "-".join("".join(letters).split()).strip(kept + "-")
-    if owner.system == "folder":
+    if owner.system is System.FOLDER:
         return name[:LONGEST_NAME] or "student"
     return f"{name.lower()[:LONGEST_NAME]}-{owner.number[:LONGEST_NAME]}".lstrip("-")

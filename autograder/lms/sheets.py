@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.lms.ledger import Record
-from autograder.lms.table import Row, Table, find_column, plain_id, read_table, simplified
+from autograder.gradebook.roster import Student, System
+from autograder.table import Row, Table, find_column, plain_id, read_table, simplified
 
 PARTICIPANT = re.compile(r"[^\d,;\t|]+?(\d+)")  # "Participant 12", in the site's language
 ASSIGNMENT_TITLE = re.compile(r"(.+) \(\d+\)", re.DOTALL)
@@ -18,7 +18,7 @@ LOGINS = ("SIS Login ID", "SIS User ID", "Integration ID", "Username", "ID numbe
 @dataclass
 class Sheet:
     table: Table
-    system: str
+    system: System
     column: int
     out_of: float | None
     people: list[tuple[str, Row]]  # each with Canvas's user id or Moodle's participant id
@@ -35,22 +35,22 @@ class Sheet:
             self._by_number[number].append(row)
             ids = {plain_id(row[column]) for column in logins}
             ids |= {login.partition("@")[0] for login in ids}
-            for login in ids | ({number} if self.system == "Canvas" else set()):
+            for login in ids | ({number} if self.system is System.CANVAS else set()):
                 self._by_login[login].append(row)
-            if self.system == "Moodle":
+            if self.system is System.MOODLE:
                 for cell in {simplified(row[column]) for column in groups} - {""}:
                     self._by_group[cell].append(row)
 
     def name(self, row: Row) -> str:
         return ", ".join(row[column] for column in self.name_columns)
 
-    def rows_of(self, student: str, record: Record | None) -> list[Row]:
-        if record is None or record.system == "folder":
-            rows = self._by_login.get(plain_id(record.number if record else student), [])
+    def rows_of(self, student: str, enrolled: Student | None) -> list[Row]:
+        if enrolled is None or enrolled.system is System.FOLDER:
+            rows = self._by_login.get(plain_id(enrolled.number if enrolled else student), [])
             return rows if len(rows) == 1 else []
-        if record.system != self.system:
+        if enrolled.system != self.system:
             return []
-        rows, name = self._by_number.get(record.number, []), simplified(record.name)
+        rows, name = self._by_number.get(enrolled.number, []), simplified(enrolled.name)
         # A group's folder carries the group's id, which may equal a stranger's participant id.
         is_own = any(simplified(row[self.name_columns[-1]]) == name for row in rows)
         return rows if is_own else self._by_group.get(name, rows)
@@ -129,11 +129,11 @@ def _canvas(table: Table, assignment: str, title: str | None) -> Sheet:
     # Of the rows with no id, only Points Possible has a name.
     rows = [row for row in table.body if row[column] and row[name_columns[0]] and not row[ids]]
     out_of = _points_possible(table, rows[0], column) if rows else None
-    return Sheet(table, "Canvas", column, out_of, people, name_columns)
+    return Sheet(table, System.CANVAS, column, out_of, people, name_columns)
 
 
 def _moodle(table: Table, title: str | None) -> Sheet:
-    people, columns = participants(table), range(len(table.header.raw))
+    people, columns = participants(table), range(len(table.header.cells))
     most = table.column("Maximum Grade")
     if most is None:  # the last column to hold one number throughout; the grade comes before it
         values = [{number_in(row[column]) for _, row in people} for column in columns]
@@ -146,7 +146,7 @@ def _moodle(table: Table, title: str | None) -> Sheet:
         )
     out_of, name = _points_possible(table, people[0][1], most), table.column("Full name")
     names = [_identifier(table.header), 1 if name is None else name]
-    return Sheet(table, "Moodle", column, out_of, people, names)
+    return Sheet(table, System.MOODLE, column, out_of, people, names)
 
 
 def read_sheet(path: Path, assignment: str, title: str | None = None) -> Sheet:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.late.deadlines import Deadlines
-from autograder.late.times import parse_time
+from autograder.gradebook.late.deadlines import Deadlines
+from autograder.gradebook.late.times import parse_time
 from autograder.lms.sheets import is_moodle, participants
-from autograder.lms.table import Row, find_column, plain_id, read_table
+from autograder.table import Row, find_column, plain_id, read_table
 
 MOODLE_TIME = "Last modified (submission)"
 

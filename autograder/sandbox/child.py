@@ -12,6 +12,7 @@ from typing import Any
 
 from autograder import limits
 from autograder.sandbox import wire
+from autograder.sandbox.failures import Failure
 from autograder.sandbox.interpreter import Interpreter
 from autograder.sandbox.shell import Shell
 
@@ -38,7 +39,7 @@ def serve(shell: Shell, confine: Confine | None, folder: Path, link: int, progre
         _move_in(folder)
         listeners = [listener] if confine and (listener := confine(folder)) else []
     except Exception as error:
-        channel.sendall(wire.encode({"failure": f"{type(error).__name__}: {error}"}))
+        channel.sendall(wire.encode({"unconfined": f"{type(error).__name__}: {error}"}))
         return
     socket.send_fds(channel, [wire.encode({"pid": pid})], listeners)
     for listener in listeners:
@@ -53,7 +54,7 @@ def serve(shell: Shell, confine: Confine | None, folder: Path, link: int, progre
         with suppress(OverflowError, ValueError):  # the latter is an integer with too many digits
             if len(payload := wire.encode(reply | {"ticket": ticket})) <= limits.RESULT_BYTES:
                 return payload
-        return wire.encode({"error": "too large", "ticket": ticket})
+        return wire.encode({"failure": Failure.TOO_LARGE, "ticket": ticket})
 
     while header := requests.read(wire.HEADER.size):
         payload = answer(*wire.HEADER.unpack(header))

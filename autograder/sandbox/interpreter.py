@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.sandbox.failures import Failure
 from autograder.sandbox.shell import OUTPUTS, Shell, StatementSkipped
 from probbook.selfcheck.forbidden import ForbiddenCallError
 from probbook.selfcheck.plain import NotPlainError
@@ -43,7 +44,13 @@ def _failure(error: BaseException) -> Reply:
         kind = "MemoryError"
     trace = [f"line {at.lineno}, in {at.name}: {(at.line or '')[:200]}" for at in frames]
     line = frames[0].lineno if frames else 0
-    return {"error": kind, "message": message, "line": line, "trace": trace[-FRAMES:]}
+    return {
+        "failure": Failure.RAISED,
+        "exception": kind,
+        "message": message,
+        "line": line,
+        "trace": trace[-FRAMES:],
+    }
 
 
 def _credit(value: Any) -> Reply:
@@ -123,7 +130,7 @@ class Interpreter:
         except BaseException as error:
             return _failure(error)
         if not callable(self.namespace.get(name)):
-            return {"error": "undefined"}
+            return {"failure": Failure.UNDEFINED}
         self.trial = (self.namespace[name], scope.get("_probe"), forbid)
         return {}
 
@@ -132,8 +139,8 @@ class Interpreter:
         try:
             return {"value": attempt(answer, inputs, probe, forbid)}
         except ForbiddenCallError as call:
-            return {"error": "forbidden", "message": str(call)}
+            return {"failure": Failure.FORBIDDEN, "message": str(call)}
         except NotPlainError as error:
-            return {"error": "not plain", "message": str(error)}
+            return {"failure": Failure.NOT_PLAIN, "message": str(error)}
         except BaseException as error:
             return _failure(error)

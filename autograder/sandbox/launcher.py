@@ -9,16 +9,14 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from autograder.course import Course
 from autograder.errors import CourseError, GraderError
 from autograder.limits import MB
 from autograder.sandbox import wire
 from autograder.sandbox.policy import Policy, import_path, readable_paths
 from autograder.sandbox.session import NotConfinedError, Session
-
-if TYPE_CHECKING:
-    from autograder.course import Course
 
 ENVIRONMENT = {
     "LANG": "C.UTF-8",
@@ -48,11 +46,21 @@ class NoSandboxError(CourseError):
 class Launcher:
     """Forked workers share one launcher, so start it before forking them."""
 
-    def __init__(self, course: "Course", modules: Iterable[str], *, trusted: bool = False) -> None:
-        """`trusted` is for staff's own code, which may run even where there is no sandbox."""
+    def __init__(
+        self,
+        course: Course,
+        modules: Iterable[str],
+        *,
+        trusted: bool = False,
+        user: int | None = None,
+    ) -> None:
+        """`trusted` is for staff's own code, which may run even where there is no sandbox.
+
+        With a `user`, code runs as that user in place of under Landlock.
+        """
         self.course, self.modules, self.trusted = course, sorted(modules), trusted
-        self.confined = course.settings.sandbox
-        self.user: int | None = None
+        self.confined = course.settings.sandbox and user is None
+        self.user = user
         self.zygote: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -80,6 +88,8 @@ class Launcher:
     def _start_zygote(self) -> None:
         course, settings = self.course, self.course.settings
         self.scratch = Path(tempfile.mkdtemp(prefix="probbook-")).resolve()
+        if self.user is not None:
+            self.scratch.chmod(0o711)  # the way to each sandbox's own folder
         extra = [course.home / Path(path).expanduser() for path in settings.readable]
         closed = [course.home, course.root, Path.home()]
         self.policy = Policy(
@@ -118,7 +128,7 @@ class Launcher:
         while not select.select([self.control], [], [], 0.2)[0]:
             if self.zygote.poll() is not None and not select.select([self.control], [], [], 0)[0]:
                 raise CourseError("The process that runs notebooks ended as it started; see above.")
-        if failure := wire.decode(self.control.recv(8192)).get("failure"):
+        if failure := wire.decode(self.control.recv(8192)).get("unconfined"):
             raise NotConfinedError(failure)
 
     def session(self, folder: Path) -> Session:

@@ -44,12 +44,11 @@ class Session:
         greeting, self.listeners, _, _ = socket.recv_fds(self.channel, 8192, 1)
         if not greeting:
             raise GraderError("a sandbox ended as it started")
-        if "failure" in (hello := wire.decode(greeting)):
-            raise NotConfinedError(hello["failure"])
+        if "unconfined" in (hello := wire.decode(greeting)):
+            raise NotConfinedError(hello["unconfined"])
         self.channel.setblocking(False)
         self.pid: int = hello["pid"]
-        self.usage = Usage(self.pid)
-        self.usage.has_forked = not policy.confined
+        self.usage = Usage(self.pid, has_forked=not policy.confined)
 
     def close(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -88,7 +87,7 @@ class Session:
             genuine = False
         if not genuine:
             raise Stopped(CRASHED)
-        if reply.get("error") == "MemoryError":  # what it holds on to would starve what follows
+        if reply.get("exception") == "MemoryError":  # what it holds on to would starve what follows
             raise self._out_of_memory()
         return reply
 

@@ -33,10 +33,10 @@ def folder_bytes(folder: str | Path, ceiling: float, depth: int = 0) -> float:
 
 
 class Usage:
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, *, has_forked: bool) -> None:
         self.main = psutil.Process(pid)
         self.inherited_bytes = self.main.memory_info().rss
-        self.has_forked = False  # until it has, there is no need to search for descendants
+        self.has_forked = has_forked  # until it has, there is no need to search for descendants
 
     def processes(self) -> list[psutil.Process]:
         with suppress(psutil.Error):

@@ -110,7 +110,7 @@ def main() -> None:
         try:
             confine = prepare(policy)
         except Exception as error:
-            control.send(wire.encode({"failure": str(error)}))
+            control.send(wire.encode({"unconfined": str(error)}))
             return
         shell = warm_up(modules)
         control.send(wire.encode({}))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 
-from autograder.audit.mutants import mutants_of
+from autograder.commands.audit.mutants import mutants_of
 from booktools.practice.cell import check_cell, define, run_cell
 from booktools.practice.errors import ExerciseError
 from booktools.practice.source import Code

@@ -7,9 +7,9 @@ import zipfile
 
 import pytest
 
-from autograder.audit.leaks import find_leaks, secrets_of
+from autograder.commands.audit.leaks import find_leaks, secrets_of
 from autograder.course import Course
-from autograder.preparation import opened
+from autograder.preparation.loading import load
 from tests.book.built import PAGES, PUBLISHED, ROOT, SITE, files_of, soup
 
 pytestmark = pytest.mark.usefixtures("site")
@@ -33,8 +33,7 @@ def holding(contents, text):
 def test_no_passage_of_a_solution_or_hidden_check():
     course, secrets = Course(ROOT), {}
     for name in course.assignments():
-        with opened(course, name, trusted=True) as (assignment, _):
-            secrets |= secrets_of(assignment)
+        secrets |= secrets_of(load(course, name))
     assert secrets
     assert list(find_leaks(secrets, SITE)) == []
 

@@ -54,11 +54,13 @@ def hand_in_class(room, size, share_damaged, seed):
 def surprises(room, predictions):
     found = []
     for student, (prediction, story) in predictions.items():
-        standing = room.standings[student]
+        submission = room.submissions[student]
         if isinstance(prediction, str):
-            as_predicted = standing.state == "unreadable" and prediction in standing.cause
+            as_predicted = submission.state == "unreadable" and prediction in submission.cause
         else:
-            as_predicted = standing.has_marks and prediction.items() <= room.scores(student).items()
+            as_predicted = (
+                submission.has_marks and prediction.items() <= room.scores(student).items()
+            )
         if not as_predicted:
-            found.append((student, story, prediction, standing.cause or room.scores(student)))
+            found.append((student, story, prediction, submission.cause or room.scores(student)))
     return found

@@ -10,11 +10,11 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from autograder.assignment.simulation import notebook_with
 from autograder.authoring.markdown_master import nbgrader_cell
+from autograder.commands.grade import grade
+from autograder.commands.release import release
 from autograder.course import Course
-from autograder.grading import grade
-from autograder.release import release
-from autograder.simulation import notebook_with
 
 BIN = Path(sys.executable).parent
 PATH = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
@@ -127,13 +127,15 @@ class Classroom:
 
     def grade(self, **options):
         self.summary = grade(self.course, self.name, **options)
-        self.standings = {standing.student: standing for standing in self.summary.standings}
-        return self.standings
+        self.submissions = {
+            submission.student: submission for submission in self.summary.submissions
+        }
+        return self.submissions
 
     def scores(self, student):
-        standing = self.standings[student]
-        assert standing.has_marks, standing.cause
-        return {key.split("/")[1]: score.auto for key, score in standing.scores.items()}
+        submission = self.submissions[student]
+        assert submission.has_marks, submission.cause
+        return {key.split("/")[1]: mark.automatic for key, mark in submission.marks.items()}
 
     def feedback(self, student, notebook=None):
         name = notebook or self.assignment.masters[0].name

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from autograder.audit.leaks import find_leaks, secrets_of
+from autograder.commands.audit.leaks import find_leaks, secrets_of
+from autograder.commands.demo import scratch_course
 from autograder.course import Course
-from autograder.demo import scratch_course
-from autograder.preparation import load
+from autograder.preparation.loading import load
 from tests.grader.support import Classroom
 
 ROOT = Path(__file__).parents[2]

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from autograder.assignment.simulation import hand_in, notebook_with
 from autograder.authoring.markdown_master import answer_id
+from autograder.commands.demo import demo, scratch_course
+from autograder.commands.grade import grade
 from autograder.course import Course
-from autograder.demo import demo, scratch_course
-from autograder.grading import grade
-from autograder.preparation import load
-from autograder.simulation import hand_in, notebook_with
+from autograder.preparation.loading import load
 
 ROOT = Path(__file__).parents[2]
 NAMES = sorted(path.parent.name for path in ROOT.glob("solutions/*/*.md"))
@@ -49,14 +49,14 @@ def test_there_are_eight():
 
 
 def test_right_work_earns_every_automatic_point_and_a_blank_copy_none(summary):
-    right, _, mistaken, blank = summary.standings
+    right, _, mistaken, blank = summary.submissions
     exercises = summary.assignment.exercises
     automatic = sum(exercise.points for exercise in exercises.values())
     assert len(exercises) >= 8
     assert 0.85 * summary.assignment.points <= automatic < summary.assignment.points
     assert (right.points_so_far, blank.total) == (automatic, 0)
     assert all(mark.diagnosis for mark in mistaken.result.marks if mark.grade_id in exercises)
-    assert [standing.result.repairs for standing in (right, blank)] == [[], []]
+    assert [submission.result.repairs for submission in (right, blank)] == [[], []]
 
 
 def test_other_right_answers_also_get_through_the_demonstrations(summary):
@@ -66,8 +66,8 @@ def test_other_right_answers_also_get_through_the_demonstrations(summary):
         for name, exercise in assignment.exercises.items()
     }
     hand_in(assignment, "other", master, notebook_with(master, others))
-    (other,) = grade(assignment.course, assignment.name, only=["other"]).standings
-    assert (other.total, other.result.repairs) == (summary.standings[0].points_so_far, [])
+    (other,) = grade(assignment.course, assignment.name, only=["other"]).submissions
+    assert (other.total, other.result.repairs) == (summary.submissions[0].points_so_far, [])
     notebook = assignment.course.autograded(assignment.name, "other") / f"{master.name}.ipynb"
     assert '"output_type": "error"' not in notebook.read_text()
 
@@ -80,10 +80,12 @@ def test_looking_up_a_studys_data_earns_nothing(exercise, tmp_path):
     master = assignment.masters[0]
     work = notebook_with(master, {answer_id(exercise): LOOKUPS[exercise]})
     hand_in(assignment, "looker", master, work)
-    (looker,) = grade(assignment.course, name).standings
+    (looker,) = grade(assignment.course, name).submissions
     (mark,) = (mark for mark in looker.result.marks if mark.grade_id == exercise)
     assert mark.score == 0
-    assert all(verdict.example["You gave"] for verdict in mark.verdicts)  # it ran, and was wrong
+    assert all(
+        criterion.example["You gave"] for criterion in mark.criteria
+    )  # it ran, and was wrong
 
 
 def test_feedback_links_to_sections_that_exist(summary):

@@ -1,0 +1,1 @@
+"""What is set: an assignment's masters, checks and files, and what its marks depend on."""

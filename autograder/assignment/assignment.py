@@ -1,0 +1,136 @@
+"""Everything needed to mark one assignment."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from autograder.authoring.exercise import Case, Exercise
+from autograder.authoring.master import Master, Role, Slot
+from autograder.authoring.sources import SOLUTION_MARKER, imported_names
+from autograder.course import Course
+from autograder.errors import UnreadableError
+from autograder.files import digest, digest_files
+from autograder.intake.choosing import NOTEBOOK, list_files
+from autograder.intake.layout import Layout, Placed
+from autograder.results import cell_key
+from autograder.sandbox.runner import Step
+
+GRADIENTS = re.compile(r"\b(autograd|backward|neural|optim)\b")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    course: Course
+    name: str
+    masters: list[Master]
+    exercises: dict[str, Exercise]
+    support: dict[str, Path]  # the files that students get beside the notebooks
+    source: NotebookNode | None  # the nbgrader source made from a Markdown master
+    fingerprint: str  # of all that a mark depends on, apart from the submission
+
+    @property
+    def graded_slots(self) -> dict[str, Slot]:
+        """The cells that carry points, by `cell_key`."""
+        return {
+            cell_key(master.name, slot.grade_id or ""): slot
+            for master in self.masters
+            for slot in master.slots
+            if slot.points is not None
+        }
+
+    @property
+    def points(self) -> float:
+        return sum(slot.points or 0 for slot in self.graded_slots.values())
+
+    def rubrics(self) -> dict[str, str]:
+        """Markdown by cell: the rubric, mark scheme or model answer. For staff's eyes only."""
+        found = {}
+        for key, slot in self.graded_slots.items():
+            if slot.role in (Role.ANSWER, Role.TASK) and slot.solved != slot.released:
+                text = SOLUTION_MARKER.sub("", slot.solved).strip()
+                found[key] = f"```python\n{text}\n```" if slot.cell_type == "code" else text
+        return found
+
+    def fingerprint_with(self, submission: Path) -> str:
+        """Of all that the marks of the work in this folder depend on."""
+        try:
+            files = list_files(submission, self.course.layout.ignore)
+            return digest(self.fingerprint, digest_files(files))
+        except (UnreadableError, OSError) as error:
+            return digest(self.fingerprint, str(error))
+
+    @cached_property
+    def marked_cases(self) -> dict[str, list[Case]]:
+        return {name: item.draw(self.course.seed, "marks") for name, item in self.exercises.items()}
+
+    @cached_property
+    def shown_cases(self) -> dict[str, list[Case]]:
+        return {name: item.draw(self.course.seed, "shown") for name, item in self.exercises.items()}
+
+    def solution(self, exercise: str) -> str:
+        slots = self.masters[0].slots
+        place = next(place for place, slot in enumerate(slots) if slot.grade_id == exercise)
+        return slots[place - 1].solved
+
+    def seconds(self, grade_id: str | None) -> float:
+        given: dict[str, float] = self.course.settings.seconds
+        exercise = self.exercises.get(grade_id or "")
+        usual = exercise.seconds if exercise else self.course.cell_seconds
+        return given.get(f"{self.name}/{grade_id}", given.get(grade_id or "", usual))
+
+    @cached_property
+    def kept_from_student(self) -> list[str]:
+        return self.course.kept_from_student(self.name)
+
+    def files_for(self, submitted: dict[str, Path]) -> dict[str, Path]:
+        """The student's data and helper files, overlaid with the master's."""
+        theirs = {name: path for name, path in submitted.items() if not NOTEBOOK.search(name)}
+        ours = {n: path for n, path in self.support.items() if n not in self.kept_from_student}
+        folders = {str(parent) for name in ours for parent in Path(name).parents}
+        return ours | {
+            name: path
+            for name, path in theirs.items()
+            if name not in ours.keys() | folders
+            and ours.keys().isdisjoint(map(str, Path(name).parents))
+        }
+
+    def _step(self, placed: Placed) -> Step:
+        slot, source = placed.slot, placed.cell.source
+        if placed.cell.cell_type != "code":
+            return Step()
+        if slot is None:
+            return Step(source, self.course.cell_seconds, scratch=True)
+        if slot.grade_id in self.exercises:
+            return Step(check=slot.grade_id)
+        source = source if slot.is_students else slot.marked
+        return Step(source, self.seconds(slot.grade_id), slot.is_secret)
+
+    def steps(self, layout: Layout, *, demos: bool = True) -> list[Step]:
+        """One step for each cell. Cells tagged `demo` only show results, and can be left out."""
+        return [
+            self._step(placed)
+            if demos or not placed.slot or "demo" not in placed.slot.metadata.get("tags", ())
+            else Step()
+            for placed in layout.cells
+        ]
+
+    def code(self) -> str:
+        """The solved notebooks and their helper modules, as one text."""
+        cells = [slot.solved for m in self.masters for slot in m.slots if slot.cell_type == "code"]
+        helpers = [path for path in self.support.values() if path.suffix == ".py"]
+        return "\n".join([*cells, *(path.read_text("utf-8", errors="replace") for path in helpers)])
+
+    def modules(self) -> set[str]:
+        """What the master imports from libraries that are safe to import before forking."""
+        sources = [self.code()]
+        for name, exercise in self.exercises.items():
+            # The other right answers show what else students are likely to import.
+            others = [other.source(name, self.solution(name)) for other in exercise.alternatives]
+            sources += [exercise.probe_source, *others]
+        found = imported_names(text := "\n".join(sources))
+        if "torch" in found and GRADIENTS.search(text):
+            found.add("torch.optim")
+        return {name for name in found if name.partition(".")[0] in self.course.settings.preload}

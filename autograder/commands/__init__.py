@@ -1,0 +1,1 @@
+"""One module for each of the `probbook` commands. Each has a `run(course, arguments)`."""

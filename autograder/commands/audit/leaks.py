@@ -1,0 +1,98 @@
+"""Search what is published for passages of the solutions, rubrics and hidden checks."""
+
+import html
+import inspect
+import io
+import json
+import re
+import tarfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from autograder.assignment.assignment import Assignment
+from autograder.authoring.sources import solution_regions
+
+# A passage is whole lines with this many characters, spaces aside. Shorter ones, such as an
+# import or a loop's head, turn up anywhere. A solution shorter than that counts if it is distinct.
+PASSAGE, SHORTEST = 70, 30
+BINARY = (".png", ".jpg", ".webp", ".woff", ".woff2", ".ttf", ".npz", ".gz", ".xz", ".pdf", ".inv")
+TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+
+def squeeze(text: str) -> str:
+    return "".join(text.split())
+
+
+def _passages(lines: Iterable[str]) -> Iterator[str]:
+    parts = [squeeze(line) for line in lines]
+    if SHORTEST <= len(whole := "".join(parts)) < PASSAGE:
+        yield whole
+    for start in range(len(parts)):
+        passage = ""
+        for part in parts[start:]:
+            passage += part
+            if len(passage) >= PASSAGE:
+                yield passage
+                break
+
+
+def secrets_of(assignment: Assignment) -> dict[str, str]:
+    """Each secret passage, with where it comes from."""
+    found: dict[str, str] = {}
+    for master in assignment.masters:
+        for slot in (slot for slot in master.slots if slot.solved != slot.released):
+            lines, given = slot.solved.splitlines(), slot.released.splitlines()
+            regions = [lines[r.start : r.stop] for r in solution_regions(slot.solved)]
+            for region in regions or [[line for line in lines if line not in given]]:
+                found |= dict.fromkeys(_passages(region), f"{assignment.name}/{slot.grade_id}")
+    for name, exercise in assignment.exercises.items():
+        others = [variant.function for variant in exercise.alternatives]
+        for function in filter(None, [*(c.draw for c in exercise.criteria), *others]):
+            body = inspect.getsource(function).partition("def ")[2].splitlines()[1:]
+            long = (passage for passage in _passages(body) if len(passage) >= PASSAGE)
+            found |= dict.fromkeys(long, f"{assignment.name}/checks of {name}")
+    return found
+
+
+def _strings(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return "".join(map(_strings, value.values() if isinstance(value, dict) else value))
+    return str(value)
+
+
+def _texts(name: str, content: bytes) -> Iterator[tuple[str, str]]:
+    if name.endswith((".zip", ".whl")):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            for member in archive.namelist():
+                yield from _texts(f"{name}/{member}", archive.read(member))
+    elif name.endswith(".tar.gz"):
+        with tarfile.open(fileobj=io.BytesIO(content)) as tar:
+            for entry in tar:
+                if file := tar.extractfile(entry):
+                    yield from _texts(f"{name}/{entry.name}", file.read())
+    elif name.endswith(".ipynb"):
+        yield name, _strings(json.loads(content))
+    elif not name.endswith(BINARY):
+        text = content.decode(errors="replace")
+        yield name, html.unescape(TAG.sub("", text)) if name.endswith(".html") else text
+
+
+def find_leaks(secrets: dict[str, str], place: Path) -> Iterator[str]:
+    """Say which file under `place`, or inside an archive there, holds which secret."""
+    files = (
+        sorted(path for path in place.rglob("*") if path.is_file()) if place.is_dir() else [place]
+    )
+    for file in files:
+        for name, text in _texts(str(file), file.read_bytes()):
+            yield from leaks_in(secrets, name, text)
+            # The search index keeps only word stems, but it lists the pages that it covers.
+            if file.name == "searchindex.js" and '"solutions/' in text:
+                yield f"{name} indexes a page under solutions/"
+
+
+def leaks_in(secrets: dict[str, str], name: str, text: str) -> Iterator[str]:
+    text = squeeze(text)
+    hits = {origin: passage for passage, origin in secrets.items() if passage in text}
+    yield from (f"{name} holds part of {origin}: {hit[:PASSAGE]}" for origin, hit in hits.items())

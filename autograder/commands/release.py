@@ -1,0 +1,90 @@
+"""Make the students' copy of an assignment with nbgrader, and only then replace the old one."""
+
+import copy
+import shutil
+from argparse import Namespace
+from pathlib import Path
+
+import nbformat
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+
+from autograder.assignment.assignment import Assignment
+from autograder.course import Course, quiet_log
+from autograder.errors import CourseError
+from autograder.files import locked, replace_folder
+from autograder.gradebook.database import connected
+from autograder.gradebook.recording import sync_structure
+from autograder.intake.layout import from_master
+from autograder.judging.key import Grader
+from autograder.preparation.loading import opened
+from autograder.sandbox.runner import Step, run_notebook
+
+
+def _prove_solution(grader: Grader) -> None:
+    assignment, failures = grader.assignment, list(grader.key.failures)
+    if assignment.exercises:  # grading skips the self-checks, so run them as a student would
+        cells = from_master(assignment.masters[0], solved=True).cells
+        code = [cell for cell in cells if cell.cell.cell_type == "code"]
+        steps = [Step(cell.cell.source, assignment.course.cell_seconds) for cell in code]
+        run = run_notebook(grader.launcher, assignment.support, steps)
+        failures += [
+            f"{cell.slot.grade_id}: {outcome.traceback()[-1]}"
+            for cell, outcome in zip(code, run.cells.values(), strict=True)
+            if cell.slot and outcome.failed
+        ]
+    if failures:
+        listed = "\n  ".join(failures)
+        raise CourseError(f"{assignment.name} is not released: its solution fails\n  {listed}")
+
+
+def _generate(assignment: Assignment, staging: Path) -> tuple[Path, Path]:
+    """Run nbgrader into `staging`. Returns the source and release folders."""
+    course, config = assignment.course, copy.deepcopy(assignment.course.config)
+    config.GenerateAssignment.no_database, config.SaveCells.enabled = True, False
+    layout = CourseDirectory(config=config)
+    layout.assignment_id = assignment.name
+    layout.release_directory = str(staging.relative_to(course.root) / "release")
+    if assignment.source is not None:
+        layout.source_directory = str(staging.relative_to(course.root) / "source")
+    source, release = (
+        Path(layout.format_path(step, ".", assignment.name))
+        for step in (layout.source_directory, layout.release_directory)
+    )
+    if assignment.source is not None:
+        # nbgrader hands out everything in this folder, so the checks never come into it.
+        source.mkdir(parents=True)
+        nbformat.write(assignment.source, source / f"{assignment.name}.ipynb")
+        for name, path in assignment.support.items():
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, source / name)
+    try:
+        GenerateAssignment(layout, config=config, log=quiet_log()).start()
+    except NbGraderException as error:
+        raise CourseError(f"nbgrader could not release {assignment.name}. {error}") from error
+    return source, release
+
+
+def release(course: Course, name: str) -> Assignment:
+    course.require(name)
+    staging = course.state / "staging"
+    with locked(course.lock), opened(course, name, trusted=True) as grader:
+        assignment = grader.assignment
+        _prove_solution(grader)
+        shutil.rmtree(staging, ignore_errors=True)
+        source, released = _generate(assignment, staging)
+        with connected(course) as engine, engine.begin() as db:
+            sync_structure(db, assignment)
+        if assignment.source is not None:
+            replace_folder(source, course.source(name))
+        replace_folder(released, course.release(name))
+        shutil.rmtree(staging)
+    return assignment
+
+
+def run(course: Course, arguments: Namespace) -> int:
+    for name in course.named(arguments.assignments):
+        print(
+            f"Released {name} ({release(course, name).points:g} points) to {course.release(name)}"
+        )
+    return 0

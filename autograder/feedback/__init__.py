@@ -1,1 +1,0 @@
-"""The page that tells a student how their work was marked."""

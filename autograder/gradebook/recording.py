@@ -1,0 +1,204 @@
+"""Write to the gradebook: the master's notebooks and cells, and each submission's marks."""
+
+import json
+import sys
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import sqlalchemy as sql
+from nbgrader import api
+
+from autograder.assignment.assignment import Assignment
+from autograder.authoring.master import Master, Slot
+from autograder.errors import CourseError
+from autograder.gradebook.database import (
+    ASSIGNMENT,
+    CELL,
+    COMMENT,
+    GRADE,
+    NOTEBOOK,
+    RESULT,
+    STUDENT,
+    SUBMISSION,
+    SUBMITTED,
+    TABLES,
+    find_or_add,
+    update_rows,
+)
+from autograder.gradebook.late.policy import LatePolicy
+from autograder.gradebook.submissions import Submission
+from autograder.results import Result, cell_key
+
+SOURCE = TABLES["source_cell"]
+KINDS = {
+    "GradeCell": TABLES["grade_cells"],
+    "SolutionCell": TABLES["solution_cells"],
+    "TaskCell": TABLES["task_cells"],
+}
+
+
+@dataclass
+class Structure:
+    """The gradebook's ids for one assignment. Cells are (key, notebook id, cell id)."""
+
+    assignment_id: str
+    notebooks: list[str] = field(default_factory=list)
+    graded: list[tuple[str, str, str]] = field(default_factory=list)
+    commented: list[tuple[str, str, str]] = field(default_factory=list)
+
+
+def _kinds(slot: Slot) -> list[str]:
+    flags = slot.metadata.get("nbgrader", {})
+    return [kind for kind in KINDS if flags.get(kind.removesuffix("Cell").lower())]
+
+
+def _remove_cell(db: sql.Connection, cell: Any, notebook: str) -> None:
+    by_hand = GRADE.c.manual_score.is_not(None) | GRADE.c.extra_credit.is_not(None)
+    for table, condition in ((GRADE, by_hand), (COMMENT, COMMENT.c.manual_comment != "")):
+        if db.scalar(sql.select(table.c.id).where(table.c.cell_id == cell.id, condition).limit(1)):
+            raise CourseError(
+                f"{cell_key(notebook, cell.name)} is no longer in the master, but has marks or "
+                "comments given by hand. Put it back, or clear those in the formgrader first."
+            )
+        db.execute(table.delete().filter_by(cell_id=cell.id))
+    for table in (KINDS[cell.type], CELL):
+        db.execute(table.delete().filter_by(id=cell.id))
+
+
+def _sync_notebook(db: sql.Connection, master: Master, structure: Structure) -> None:
+    key = {"name": master.name, "assignment_id": structure.assignment_id}
+    kernel = json.dumps(master.metadata.get("kernelspec", {}))
+    notebook = find_or_add(db, NOTEBOOK, key, kernelspec=kernel)
+    structure.notebooks.append(notebook)
+    slots = [slot for slot in master.slots if slot.grade_id]
+    wanted = {(slot.grade_id, kind) for slot in slots for kind in _kinds(slot)}
+    for cell in db.execute(CELL.select().filter_by(notebook_id=notebook)).all():
+        if (cell.name, cell.type) not in wanted:
+            _remove_cell(db, cell, master.name)
+    db.execute(SOURCE.delete().filter_by(notebook_id=notebook))
+    for slot in slots:
+        named = {"name": slot.grade_id, "notebook_id": notebook}
+        checksum = slot.metadata["nbgrader"].get("checksum")
+        source = {"source": slot.marked, "checksum": checksum, "locked": not slot.is_students}
+        db.execute(SOURCE.insert(), named | source | {"cell_type": slot.cell_type})
+        for kind in _kinds(slot):
+            cell_id, table = find_or_add(db, CELL, named | {"type": kind}), KINDS[kind]
+            entry = (cell_key(master.name, slot.grade_id or ""), notebook, cell_id)
+            if kind != "GradeCell":
+                structure.commented.append(entry)
+            if kind == "SolutionCell":
+                find_or_add(db, table, {"id": cell_id})
+                continue
+            structure.graded.append(entry)
+            values = {"max_score": slot.points, "cell_type": slot.cell_type}
+            find_or_add(db, table, {"id": cell_id}, **values)
+            if db.scalar(sql.select(table.c.max_score).filter_by(id=cell_id)) != slot.points:
+                # A mark given by hand out of the old points needs another look.
+                marked = GRADE.update().where(GRADE.c.manual_score.is_not(None))
+                db.execute(marked.filter_by(cell_id=cell_id), {"needs_manual_grade": True})
+            db.execute(table.update().filter_by(id=cell_id), values)
+
+
+def sync_structure(db: sql.Connection, assignment: Assignment) -> Structure:
+    """Make the gradebook's notebooks and cells those of the master, keeping manual marks."""
+    course_id = assignment.course.layout.course_id or "default_course"
+    find_or_add(db, TABLES["course"], {"id": course_id})
+    structure = Structure(
+        find_or_add(db, ASSIGNMENT, {"name": assignment.name}, course_id=course_id)
+    )
+    for master in assignment.masters:
+        _sync_notebook(db, master, structure)
+    for old in db.execute(NOTEBOOK.select().filter_by(assignment_id=structure.assignment_id)).all():
+        if old.id not in structure.notebooks:
+            _sync_notebook(db, Master(old.name, [], {}), Structure(structure.assignment_id))
+            db.execute(SUBMITTED.delete().filter_by(notebook_id=old.id))
+            db.execute(NOTEBOOK.delete().filter_by(id=old.id))
+    return structure
+
+
+def _rows(
+    db: sql.Connection, table: sql.Table, cells: list[tuple[str, str, str]], mine: dict[str, str]
+) -> dict[str, Any]:
+    """The student's row for each cell, by key, after adding those that are missing."""
+    keys = {cell_id: key for key, _, cell_id in cells}
+    query = table.select().where(table.c.cell_id.in_(keys), table.c.notebook_id.in_(mine.values()))
+    present = {row.cell_id for row in db.execute(query)}
+    missing = [
+        {"id": api.new_uuid(), "cell_id": cell_id, "notebook_id": mine[notebook]}
+        for _, notebook, cell_id in cells
+        if cell_id not in present
+    ]
+    if missing:
+        db.execute(table.insert(), missing)
+    return {keys[row.cell_id]: row for row in db.execute(query)}
+
+
+def record(
+    db: sql.Connection, structure: Structure, student: str, result: Result, earlier: dict[str, str]
+) -> None:
+    """Store `result`. Manual marks stay, and are flagged where the work differs from `earlier`."""
+    find_or_add(db, STUDENT, {"id": student})
+    key = {"assignment_id": structure.assignment_id, "student_id": student}
+    submission = find_or_add(db, SUBMISSION, key)
+    mine = {
+        notebook: find_or_add(db, SUBMITTED, {"notebook_id": notebook, "assignment_id": submission})
+        for notebook in structure.notebooks
+    }
+    if result.fault:  # remember what the manual marks were given for
+        result = replace(result, answers=earlier)
+    changed = {cell for cell, work in result.answers.items() if earlier.get(cell, work) != work}
+    comments = _rows(db, COMMENT, structure.commented, mine)
+    scores = {mark.key: mark.automatic for mark in result.marks}
+    grades = []
+    for cell, row in _rows(db, GRADE, structure.graded, mine).items():
+        if row.manual_score is not None:
+            needs_marking = row.needs_manual_grade or cell in changed
+        else:
+            has_remarks = row.extra_credit or (cell in comments and comments[cell].manual_comment)
+            needs_marking = scores.get(cell) is None or bool(has_remarks and cell in changed)
+        grades.append(
+            {"row": row.id, "auto_score": scores.get(cell), "needs_manual_grade": needs_marking}
+        )
+    update_rows(db, GRADE, grades)
+    remarks = [
+        {"row": row.id, "auto_comment": "No response." if cell in result.blank else None}
+        for cell, row in comments.items()
+    ]
+    update_rows(db, COMMENT, remarks)
+    db.execute(RESULT.delete().filter_by(submission_id=submission))
+    db.execute(RESULT.insert(), {"submission_id": submission, "result": result.to_json()})
+
+
+def record_timestamps(db: sql.Connection, structure: Structure, everyone: list[Submission]) -> None:
+    times = {submission.student: submission.timestamp for submission in everyone}
+    rows = db.execute(SUBMISSION.select().filter_by(assignment_id=structure.assignment_id))
+    changes = [
+        {"row": row.id, "timestamp": time}
+        for row in rows
+        if (time := times.get(row.student_id)) not in (row.timestamp, None)
+    ]
+    update_rows(db, SUBMISSION, changes)
+
+
+def record_lateness(db: sql.Connection, assignment: Assignment, everyone: list[Submission]) -> None:
+    """Copy the due date and the penalties to where nbgrader's own export reads them."""
+    penalties = {submission.student: submission.lateness.penalties for submission in everyone}
+    named, column = ASSIGNMENT.c.name == assignment.name, SUBMITTED.c.late_submission_penalty
+    source = SUBMITTED.join(SUBMISSION, SUBMITTED.c.assignment_id == SUBMISSION.c.id)
+    source = source.join(ASSIGNMENT).join(NOTEBOOK, NOTEBOOK.c.id == SUBMITTED.c.notebook_id)
+    wanted = sql.select(SUBMITTED.c.id, SUBMISSION.c.student_id, NOTEBOOK.c.name, column)
+    changes = [
+        {"row": row, column.name: penalty}
+        for row, student, notebook, old in db.execute(wanted.select_from(source).where(named))
+        if student in penalties and (penalty := penalties[student].get(notebook)) != old
+    ]
+    update_rows(db, SUBMITTED, changes)
+    policy = LatePolicy(assignment.course, assignment.name, db)
+    if policy.due != policy.stored_due:
+        db.execute(ASSIGNMENT.update().where(named), {"duedate": policy.due})
+    if policy.stored_due not in (None, policy.due):
+        print(
+            f"{assignment.name} is due at {policy.due} UTC by the course's configuration, which "
+            f"replaces {policy.stored_due} UTC in the gradebook.",
+            file=sys.stderr,
+        )

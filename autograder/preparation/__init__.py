@@ -1,0 +1,1 @@
+"""Load an assignment, and run its solution to make the answer key."""

@@ -1,0 +1,1 @@
+"""What people read: feedback, the autograded notebook and the report on the class."""

@@ -1,0 +1,98 @@
+"""The notebook that staff open in the formgrader: inert, and without the hidden tests."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from autograder.authoring.master import Role
+from autograder.intake.layout import Placed
+from autograder.judging.notebooks import Executed
+from autograder.results import Mark
+from autograder.sandbox.outcome import Outcome
+
+HIDDEN = "[a line of a hidden test]"
+TELLING_LENGTH = 12  # shorter lines, such as "else:", give nothing away
+# A space after "<" reads the same in maths and code, and stops it from opening a tag.
+TAG = re.compile(r"<(?=[A-Za-z/!?])")
+# Only web links and embedded pictures stay links; a remote picture would report who opened it.
+LINK = re.compile(r"\]\((?!https?://|#|attachment:|data:image/(?:png|jpeg);|[\w./-]+\))")
+REMOTE_PICTURE = re.compile(r"!(?=\[(?![^\[\]]*\]\((?:attachment:|data:|\w[\w./-]*\))))")
+LINK_DEFINITION = re.compile(r"\]:(?! ?https?://)")
+LIVE_TEX = re.compile(r"\\(?=href|url|style|class|cssId|require|unicode|bbox|mmlToken|data|csname)")
+
+
+def inert(markdown: str) -> str:
+    """Return a student's Markdown with nothing left in it that a browser would act on."""
+    markdown = LINK.sub("] (", TAG.sub("< ", markdown))
+    markdown = LINK_DEFINITION.sub("] :", REMOTE_PICTURE.sub("! ", markdown))
+    return LIVE_TEX.sub(r"\\ ", markdown)
+
+
+def _stream(text: str, name: str = "stdout") -> dict[str, Any]:
+    return {"output_type": "stream", "name": name, "text": text}
+
+
+def _outputs(outcome: Outcome, secrets: Iterable[str]) -> list[dict[str, Any]]:
+    def redacted(text: str) -> str:
+        for secret in secrets:
+            text = text.replace(secret, HIDDEN)
+        return text
+
+    outputs = []
+    for kind, content in outcome.outputs:
+        content = content if kind.startswith("image") else redacted(content)
+        display = {"output_type": "display_data", "data": {kind: content}, "metadata": {}}
+        outputs.append(display if "/" in kind else _stream(content, kind))
+    if outcome.failed:
+        story = [redacted(line) for line in outcome.traceback()]
+        outputs.append({"output_type": "error", "ename": "Error", "evalue": "", "traceback": story})
+    return outputs
+
+
+def _summary(mark: Mark) -> str:
+    lines = [f"{mark.automatic:g} of {mark.points:g} points. {mark.note}".strip()]
+    lines += [f"{'✓' if c.passed else '✗'} {c.name} {c.problem}".strip() for c in mark.criteria]
+    return "\n".join([*lines, mark.diagnosis]).strip() + "\n"
+
+
+def _secrets(done: Executed) -> list[str]:
+    known = "\n".join(placed.cell.source for placed in done.layout.cells)
+    lines = {
+        line.strip() for s in done.master.slots if s.is_secret for line in s.marked.splitlines()
+    }
+    telling = [line for line in lines if len(line) >= TELLING_LENGTH and line not in known]
+    return sorted(telling, key=lambda line: (-len(line), line))
+
+
+def _text_cell(placed: Placed) -> dict[str, Any]:
+    cell, slot = placed.cell, placed.slot
+    if slot and placed.is_untouched and cell.cell_type == slot.cell_type:
+        kind, source, attachments = slot.cell_type, slot.released, slot.attachments
+    else:  # nbconvert copies a raw cell into the page as it stands
+        kind, source, attachments = "markdown", inert(cell.source), cell.attachments
+    return {"cell_type": kind, "source": source} | (
+        {"attachments": attachments} if attachments else {}
+    )
+
+
+def autograded_notebook(done: Executed, marks: Iterable[Mark]) -> dict[str, Any]:
+    by_id = {mark.grade_id: mark for mark in marks if mark.notebook == done.master.name}
+    secrets = _secrets(done)
+    cells = []
+    for place, placed in enumerate(done.layout.cells):
+        slot, outcome = placed.slot, done.run.cells[place]
+        if placed.cell.cell_type != "code":
+            cell = _text_cell(placed)
+        else:
+            outputs = [] if slot and slot.is_secret else _outputs(outcome, secrets)
+            if slot and slot.role is Role.TEST:
+                outputs.append(_stream(_summary(by_id[slot.grade_id or ""])))
+            source = placed.cell.source
+            cell = {
+                "cell_type": "code",
+                "source": source,
+                "outputs": outputs,
+                "execution_count": None,
+            }
+        cells.append(cell | {"id": f"cell-{place}", "metadata": slot.metadata if slot else {}})
+    return {"cells": cells, "metadata": done.master.metadata, "nbformat": 4, "nbformat_minor": 5}

@@ -1,0 +1,57 @@
+import os
+
+import pytest
+
+from autograder.course import Course
+from autograder.preparation.loading import load
+from booktools.browser import chromium, find_chromium
+from tests.grader.course_shell import ESSAY, CourseShell, notebook
+
+
+@pytest.fixture(scope="session")
+def master(tmp_path_factory):
+    home = CourseShell(tmp_path_factory.mktemp("master")).home
+    return load(Course(home), "moments").masters[0]
+
+
+@pytest.fixture
+def room(tmp_path):
+    return CourseShell(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def _graded(tmp_path_factory, master):
+    room = CourseShell(tmp_path_factory.mktemp("graded"))
+    room.collect(
+        {
+            "leeann_101_9001_moments.ipynb": notebook(master, essay=ESSAY),
+            "leeann_LATE_102_9002_moments.ipynb": notebook(master, "unbiased"),
+            "núñezjosé_103_9003_moments.ipynb": notebook(master, "absolute"),
+            "roecy_104_9004_moments.ipynb": notebook(master)[:200],
+        }
+    )
+    room.collect(
+        {
+            "Ann Lee_11_assignsubmission_file/moments.ipynb": notebook(master),
+            "李 明_12_assignsubmission_file/moments.ipynb": notebook(master, "absolute"),
+        }
+    )
+    assert room.run("grade", "moments", "--jobs", 1) == 1, room.printed
+    return room.home
+
+
+@pytest.fixture
+def graded(tmp_path, _graded):
+    """Four students from Canvas and two from Moodle. leeann-101's essay awaits its mark."""
+    return CourseShell(tmp_path, _graded)
+
+
+@pytest.fixture
+def page():
+    if find_chromium() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no Chromium on PATH")
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1000, "height": 700})
+        page.set_default_timeout(120_000)
+        page.route("https://**", lambda route: route.abort())  # the formgrader's MathJax is online
+        yield page
