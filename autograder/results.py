@@ -7,7 +7,7 @@ from typing import Any
 
 from autograder.errors import CourseError
 
-FORMAT = 1
+FORMAT = 2  # each field added since format 1 has a default, so its records open as they are
 GRADED = "graded"  # the stored status of a result that has no fault
 
 
@@ -47,6 +47,7 @@ class Mark:
     diagnosis: str = ""
     teaches: str = ""
     signature: str = ""  # equal for wrong answers that gave equal outputs
+    doubt: str = ""  # why the automatic points may not be the student's doing; a person decides
 
     # These come from nbgrader's own grade table, and are not part of the JSON.
     manual: float | None = None
@@ -56,6 +57,11 @@ class Mark:
     @property
     def key(self) -> str:
         return cell_key(self.notebook, self.grade_id)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the automatic points can stand without a person."""
+        return self.automatic is not None and not self.doubt
 
     @property
     def score(self) -> float | None:

@@ -149,13 +149,14 @@ def record(
     changed = {cell for cell, work in result.answers.items() if earlier.get(cell, work) != work}
     comments = _rows(db, COMMENT, structure.commented, mine)
     scores = {mark.key: mark.automatic for mark in result.marks}
+    settled = {mark.key for mark in result.marks if mark.is_settled}
     grades = []
     for cell, row in _rows(db, GRADE, structure.graded, mine).items():
         if row.manual_score is not None:
             needs_marking = row.needs_manual_grade or cell in changed
         else:
             has_remarks = row.extra_credit or (cell in comments and comments[cell].manual_comment)
-            needs_marking = scores.get(cell) is None or bool(has_remarks and cell in changed)
+            needs_marking = cell not in settled or bool(has_remarks and cell in changed)
         grades.append(
             {"row": row.id, "auto_score": scores.get(cell), "needs_manual_grade": needs_marking}
         )

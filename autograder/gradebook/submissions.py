@@ -65,7 +65,8 @@ class Submission:
     @property
     def to_review(self) -> list[str]:
         """Cells whose manual mark or comment was given for other work, or out of other points."""
-        flagged = [mark for mark in self.marks.values() if mark.needs_marking]
+        marks = [mark for mark in self.marks.values() if mark.manual is not None or not mark.doubt]
+        flagged = [mark for mark in marks if mark.needs_marking]
         return [mark.key for mark in flagged if mark.score is not None and self.has_marks]
 
 

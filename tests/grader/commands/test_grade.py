@@ -222,7 +222,13 @@ def test_a_record_in_format_1_opens():
     mark |= {"verdicts": [verdict], "diagnosis": "", "teaches": "", "signature": ""}
     record = {"format": 1, "fingerprint": "f", "status": "graded", "cause": "", "repairs": []}
     record |= {"marks": [mark], "answers": {"n/g": "a"}, "blank": [], "software": "s"}
-    assert json.loads(Result.from_json(json.dumps(record)).to_json()) == record
+    opened = json.loads(Result.from_json(json.dumps(record)).to_json())
+    (kept,) = opened.pop("marks")
+    assert {
+        key: opened[key] for key in record.keys() - {"format", "marks"}
+    }.items() <= record.items()
+    assert kept.pop("verdicts")[0].items() >= verdict.items()
+    assert (kept | {"verdicts": [verdict]}).items() >= mark.items()
     with pytest.raises(CourseError, match="newer probbook"):
         Result.from_json(json.dumps(record | {"format": 99}))
 
