@@ -20,8 +20,13 @@ from probbook.bayes.gamma_poisson import GammaPoisson
 from probbook.bayes.gaussian_mean import GaussianMean
 from probbook.bayes.hierarchical import HierarchicalBeta, hierarchical_beta
 from probbook.bayes.intervals import credible_interval, shortest_interval
+from probbook.bayes.laplace import laplace_approximation
+from probbook.bayes.linear_gaussian import linear_gaussian_update
+from probbook.bayes.linear_regression import BayesianLinearRegression
+from probbook.bayes.multivariate_gaussian_mean import MultivariateGaussianMean
 
 __all__ = [
+    "BayesianLinearRegression",
     "BetaBernoulli",
     "BetaMixture",
     "DirichletCategorical",
@@ -30,6 +35,7 @@ __all__ = [
     "GammaPoisson",
     "GaussianMean",
     "HierarchicalBeta",
+    "MultivariateGaussianMean",
     "bayes_action",
     "beta_log_evidence",
     "credible_interval",
@@ -40,5 +46,7 @@ __all__ = [
     "empirical_dirichlet",
     "expected_costs",
     "hierarchical_beta",
+    "laplace_approximation",
+    "linear_gaussian_update",
     "shortest_interval",
 ]

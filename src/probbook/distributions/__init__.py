@@ -11,6 +11,7 @@ from probbook.distributions.markov_chain import MarkovChain
 from probbook.distributions.multinomial import Multinomial
 from probbook.distributions.multivariate_gaussian import MultivariateGaussian
 from probbook.distributions.poisson import Poisson
+from probbook.distributions.precision import gaussian_from_precision, precision_matrix
 from probbook.distributions.product import Product
 
 __all__ = [
@@ -26,4 +27,6 @@ __all__ = [
     "MultivariateGaussian",
     "Poisson",
     "Product",
+    "gaussian_from_precision",
+    "precision_matrix",
 ]
