@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.assignment.assignment import Assignment
+from autograder.assignment.rubrics import without_wording
 from autograder.authoring.sources import solution_regions
 
 # A passage is whole lines with this many characters, spaces aside. Shorter ones, such as an
@@ -43,7 +44,7 @@ def secrets_of(assignment: Assignment) -> dict[str, str]:
     found: dict[str, str] = {}
     for master in assignment.masters:
         for slot in (slot for slot in master.slots if slot.solved != slot.released):
-            lines, given = slot.solved.splitlines(), slot.released.splitlines()
+            lines, given = without_wording(slot).splitlines(), slot.released.splitlines()
             regions = [lines[r.start : r.stop] for r in solution_regions(slot.solved)]
             for region in regions or [[line for line in lines if line not in given]]:
                 found |= dict.fromkeys(_passages(region), f"{assignment.name}/{slot.grade_id}")
