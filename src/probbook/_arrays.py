@@ -36,7 +36,8 @@ def as_real(values: ArrayLike, name: str, *, infinite: bool = True) -> NDArray[A
         return array
     try:
         if array.dtype.kind in "cmM":
-            raise TypeError(f"got {array.dtype}")
+            kind = "Complex" if array.dtype.kind == "c" else "Date or time"
+            raise TypeError(f"{kind} data not supported")
         array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold real numbers ({error}).") from error
@@ -137,10 +138,3 @@ def normalise(weights: Array) -> Array:
         raise ValueError("weights must be non-negative, and not all zero.")
     weights = weights / weights.max()  # so that the sum cannot overflow
     return weights / weights.sum()
-
-
-def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """Return a copy that cannot be changed, for an immutable object to keep."""
-    copy = np.array(array)
-    copy.flags.writeable = False
-    return copy

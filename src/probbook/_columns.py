@@ -2,12 +2,16 @@
 
 from typing import Any
 
+from numpy.typing import ArrayLike, NDArray
+
+from probbook._arrays import as_real
+
 Labels = tuple[Any, ...]
 
 
 def column_labels(x: Any) -> Labels:
     """Return the labels along the last axis of a data frame, or of one of its rows."""
-    labels = getattr(x, "columns", getattr(x, "index", ()))
+    labels = x.columns if hasattr(x, "columns") else getattr(x, "index", ())
     return () if callable(labels) else tuple(labels)  # a list's `index` is a method
 
 
@@ -22,3 +26,12 @@ def check_columns(x: Any, expected: Labels, name: str = "x") -> None:
             f"{name} has the columns {list(labels)}. "
             f"Pass {list(expected)}, in that order."
         )
+
+
+def as_rows(x: ArrayLike, d: int, labels: Labels) -> NDArray[Any]:
+    """Return points, of shape (..., d), at which to evaluate a distribution."""
+    rows = as_real(x, "x")
+    if rows.shape[-1:] != (d,):
+        raise ValueError(f"x must have {d} columns, but has shape {rows.shape}.")
+    check_columns(x, labels)
+    return rows

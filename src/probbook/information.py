@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
 from probbook._arrays import Array, as_array
+from probbook._columns import check_columns, column_labels
 from probbook.distributions._discrete import as_simplex
 
 
@@ -63,6 +64,8 @@ def _as_table(values: ArrayLike, name: str, ndim: int | None = None) -> Array:
 
 
 def _as_pair(p: ArrayLike, q: ArrayLike) -> tuple[Array, Array]:
+    check_columns(q, column_labels(p), "q")
+    check_columns(getattr(q, "T", None), column_labels(getattr(p, "T", None)), "q.T")
     p, q = _as_table(p, "p"), _as_table(q, "q")
     if p.shape != q.shape:
         raise ValueError(

@@ -46,6 +46,7 @@ def estimate_expectation(values: ArrayLike, confidence: float = 0.95) -> Estimat
     all equal say nothing about that, and get an infinite standard error. For values
     that can only be 0 or 1, `estimate_probability` has a guaranteed interval.
 
+    >>> from probbook.monte_carlo import estimate_expectation
     >>> print(estimate_expectation([2, 4, 4, 6]))
     4 (standard error 0.82; 95% interval 1.4 to 6.6)
     """
@@ -53,10 +54,10 @@ def estimate_expectation(values: ArrayLike, confidence: float = 0.95) -> Estimat
     n = len(values)
     mean = float(values.mean())
     # norm takes the root of the sum of squares without overflow or underflow.
-    spread = norm(values - mean, check_finite=False) / math.sqrt(n - 1)
-    error = math.inf if _all_equal(values) else float(spread / math.sqrt(n))
-    margin = -float(stdtrit(n - 1, tail)) * error
-    return Estimate(mean, error, mean - margin, mean + margin, confidence, n)
+    s = norm(values - mean, check_finite=False) / math.sqrt(n - 1)
+    error = math.inf if _all_equal(values) else float(s / math.sqrt(n))
+    t = -float(stdtrit(n - 1, tail))  # about 1.96, at 95% and a large n
+    return Estimate(mean, error, mean - t * error, mean + t * error, confidence, n)
 
 
 def estimate_probability(happened: ArrayLike, confidence: float = 0.95) -> Estimate:
@@ -66,6 +67,7 @@ def estimate_probability(happened: ArrayLike, confidence: float = 0.95) -> Estim
     stated probability, however rare A is. If the samples all agree, the standard
     error is not 0, but is worked out as though one further sample had disagreed.
 
+    >>> from probbook.monte_carlo import estimate_probability
     >>> print(estimate_probability([False] * 1000))
     0 (standard error 0.001; 95% interval 0 to 0.00368)
     """
@@ -91,7 +93,7 @@ def _as_samples(values: ArrayLike) -> Array:
 
 
 def _all_equal(values: Array) -> bool:
-    return bool(values[0] == values[-1] and (values == values[0]).all())
+    return bool((values == values[0]).all())
 
 
 def _count(happened: ArrayLike) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from probbook._arrays import Array, as_array, as_count
 
@@ -17,9 +17,11 @@ def generalised_quantile(cdf: CDF, u: ArrayLike) -> Array:
 
     `cdf` maps a 1-D array of real numbers c to P(X <= c), and may have jumps and flat
     stretches. The answer is exact for `cdf` as computed, so a jump is found to the
-    last bit, at the cost of about 64 calls. A computed CDF rounds to 1 in the far
+    last bit, usually in under 100 calls. A computed CDF rounds to 1 in the far
     upper tail: for quantiles there, negate those of -X.
 
+    >>> import numpy as np
+    >>> from probbook.sampling import generalised_quantile
     >>> def dry_half_the_time(c):
     ...     return np.where(c < 0, 0, np.minimum(0.5 + c / 8, 1))
     >>> generalised_quantile(dry_half_the_time, [0.2, 0.5, 0.75])
@@ -27,8 +29,8 @@ def generalised_quantile(cdf: CDF, u: ArrayLike) -> Array:
     """
     u = _as_levels(u)
     low, high = _bracket(cdf, u)  # cdf(low) < u <= cdf(high), now and throughout
-    for _ in range(64):  # there are fewer than 2**64 floats
-        middle = _middle_float(low, high)
+    while (np.nextafter(low, high) < high).any():  # some float lies between them
+        middle = low / 2 + high / 2
         reached = _evaluate(cdf, middle) >= u
         low, high = np.where(reached, low, middle), np.where(reached, middle, high)
     return high[()]
@@ -37,6 +39,8 @@ def generalised_quantile(cdf: CDF, u: ArrayLike) -> Array:
 def inverse_transform_sample(cdf: CDF, n: int, rng: np.random.Generator | int) -> Array:
     """Draw `n` values, shape (n,), from the distribution with this `cdf`.
 
+    >>> import numpy as np
+    >>> from probbook.sampling import inverse_transform_sample
     >>> def fair_die(c):
     ...     return np.clip(np.floor(c), 0, 6) / 6
     >>> inverse_transform_sample(fair_die, 5, np.random.default_rng(0))
@@ -44,18 +48,6 @@ def inverse_transform_sample(cdf: CDF, n: int, rng: np.random.Generator | int) -
     """
     u = 1 - np.random.default_rng(rng).random(as_count(n, "n"))  # never 0
     return generalised_quantile(cdf, u)
-
-
-def _middle_float(low: Array, high: Array) -> Array:
-    """Return the floats that have as many floats down to `low` as up to `high`."""
-    a, b = _rank(low), _rank(high)
-    middle = (a & b) + ((a ^ b) >> 1)  # (a + b) // 2, without overflow
-    return np.copysign(np.abs(middle).view(np.float64), middle)
-
-
-def _rank(x: Array) -> NDArray[np.int64]:
-    """Number the floats in order: the bits of |x|, read as an integer, rise with it."""
-    return np.abs(x).view(np.int64) * np.sign(x.view(np.int64))
 
 
 def _bracket(cdf: CDF, u: Array) -> tuple[Array, Array]:
@@ -76,7 +68,11 @@ def _bracket(cdf: CDF, u: Array) -> tuple[Array, Array]:
     probes = np.linspace(ends[0] / 2, ends[1] / 2, 129) * 2
     if np.diff(_evaluate(cdf, probes)).min() < -_ROUNDING:
         raise ValueError("cdf falls somewhere. Pass a function that gives P(X <= c).")
-    return np.full(u.shape, ends[0]), np.full(u.shape, ends[1])
+    # Floats crowd together near 0, where finding a jump would take 1,000 halvings.
+    just_below = np.nextafter(0, -1)
+    below_zero, at_zero = _evaluate(cdf, np.array([just_below, 0]))
+    low = np.where(below_zero < u, just_below, ends[0])
+    return low, np.where(at_zero >= u, 0.0, ends[1])
 
 
 def _evaluate(cdf: CDF, c: Array) -> Array:

@@ -48,7 +48,7 @@ def test_quantiles_at_0_and_1_are_possible_values():
 def test_bernoulli_works_by_column(rng):
     theta = np.array([0, 0.3, 1])
     model = Bernoulli(theta=theta)
-    x = model.sample(70_000, rng)  # more ones than 16 bits can count
+    x = model.sample(70_000, rng)
     assert stats.binomtest(x[:, 1].sum(), len(x), 0.3).pvalue > 0.01
     assert_array_equal(Bernoulli.fit(x).theta, x.mean(axis=0))
     assert_allclose(model.log_prob(x[:9]), stats.bernoulli.logpmf(x[:9], theta))
@@ -203,7 +203,7 @@ DIE, PAIR = Categorical(theta=[0.5, 0.5]), Multinomial(trials=2, theta=[0.5, 0.5
         (lambda: Bernoulli.fit(1), "shape"),
         (lambda: Bernoulli.fit(np.array([0, 255], dtype=np.uint8)), "Binarise"),
         (lambda: COIN.log_prob(np.array([0, np.nan])), "NaN"),
-        (lambda: COIN.log_prob(0.5), "only 0 and 1"),
+        (lambda: Bernoulli.fit([0.5]), "only 0 and 1"),
         (lambda: COIN.quantile(-0.1), "between 0 and 1"),
         (lambda: PIXELS.log_prob([[1], [0]]), "columns"),
         (lambda: Categorical(theta=[1, 2]), "from_weights"),
@@ -214,15 +214,13 @@ DIE, PAIR = Categorical(theta=[0.5, 0.5]), Multinomial(trials=2, theta=[0.5, 0.5
         (lambda: Categorical.from_log_weights([0, np.inf]), "no .inf"),
         (lambda: Categorical.fit([0, 3], k=3), "larger k"),
         (lambda: Categorical.fit([[0, 1]]), "shape"),
-        (lambda: DIE.log_prob(-1), "whole numbers"),
-        (lambda: DIE.log_prob(0.5), "whole numbers"),
+        (lambda: Categorical.fit([-1]), "whole numbers"),
+        (lambda: Categorical.fit([0.5]), "whole numbers"),
         (lambda: DIE.log_prob(np.array([np.nan])), "NaN"),
-        (lambda: DIE.log_prob(2), "numbered 0 to 1"),
         (lambda: Multinomial(trials=2.5, theta=[1]), "whole number"),
         (lambda: Multinomial.fit([[1, 1], [1, 2]]), "adds up to 3"),
         (lambda: Multinomial.fit([[0, 0]]), "MLE does not exist"),
-        (lambda: PAIR.log_prob([1, 0]), "adds up to 1"),
-        (lambda: PAIR.log_prob([1, 1, 0]), "2 counts a row"),
+        (lambda: PAIR.log_prob([1, 1, 0]), "2 columns"),
         (lambda: Product(factors=[]), "each column"),
         (lambda: Product(factors=[PAIR]), "each column"),
         (lambda: Product(factors=[Bernoulli]), "each column"),
@@ -239,3 +237,26 @@ def test_bad_input_is_explained(call, message):
 @pytest.mark.parametrize("model", [COIN, DIE, PAIR, Product(factors=[DIE, DIE])])
 def test_a_seed_stands_for_its_generator(model, rng):
     assert_array_equal(model.sample(50, 0), model.sample(50, rng))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_product_of_gaussians_matches_its_separate_columns(weighted):
+    rng = np.random.default_rng(0)
+    x = rng.normal([1e9, 0, -3], [1, 1e-6, 1e5], (200, 3))
+    weights = rng.random(200) if weighted else None
+    product = Product.fit(x, weights, family=Gaussian)
+    for factor, column in zip(product.factors, x.T, strict=True):
+        alone = Gaussian.fit(column, weights)
+        np.testing.assert_allclose([factor.mean, factor.std], [alone.mean, alone.std], 1e-12)
+    means, stds = np.transpose([(f.mean, f.std) for f in product.factors])
+    expected = stats.norm.logpdf(x, means, stds).sum(axis=1)
+    np.testing.assert_allclose(product.log_prob(x), expected, 1e-12)
+    np.testing.assert_allclose(product.log_prob(x[0]), expected[0], 1e-12, strict=True)
+    stream = np.random.default_rng(1)
+    columns = [factor.sample(4, stream) for factor in product.factors]
+    np.testing.assert_array_equal(product.sample(4, 1), np.transpose(columns))
+
+
+def test_a_product_of_gaussians_names_its_constant_column():
+    with pytest.raises(ValueError, match="Column 1: The MLE does not exist"):
+        Product.fit([[1, 0.1], [2, 0.1], [4, 0.1]], family=Gaussian)

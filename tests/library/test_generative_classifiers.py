@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from sklearn import discriminant_analysis, naive_bayes
 
+from probbook.distributions import JointTable
 from probbook.models import BernoulliNB, GaussianDiscriminant, GaussianNB, MultinomialNB
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -88,6 +89,13 @@ def test_without_smoothing_zero_counts_rule_classes_out(model, store):
     assert fitted.predict_proba(store([[1, 0, 1]])).tolist() == [[1, 0]]
     with pytest.raises(ValueError, match="0/0"):
         fitted.predict(store([[1, 1, 1]]))
+    assert fitted.log_prob(store([[1, 1, 1]])).tolist() == [-np.inf]
+
+
+@pytest.mark.parametrize("store", [np.array, sparse.csr_array])
+def test_a_negative_count_has_probability_zero(store):
+    log_probs = MultinomialNB().fit([[1, 0], [0, 2]], [0, 1]).log_prob(store([[1, -1], [1, 1]]))
+    assert np.isneginf(log_probs).tolist() == [True, False]
 
 
 def test_bernoulli_density_sums_to_one():
@@ -109,3 +117,29 @@ def test_samples_have_the_fitted_probabilities(model, extra):
 def test_negative_counts_are_refused():
     with pytest.raises(ValueError, match="negative"):
         MultinomialNB().fit([[1], [-1]], [0, 1])
+
+
+@pytest.mark.parametrize("k", [1, 2, 3, 300])
+def test_predict_takes_the_first_of_the_most_probable_classes(k):
+    X = np.random.default_rng(0).integers(2, size=(k, 3))  # few patterns, so many ties
+    model = BernoulliNB().fit(X, np.arange(k))
+    expected = model.predict_joint_log_proba(X).argmax(axis=1)
+    np.testing.assert_array_equal(model.predict(X), expected)
+
+
+@pytest.mark.parametrize(("bad", "message"), [(-1, "negative"), (np.inf, "inf"), (np.nan, "NaN")])
+def test_counts_are_checked_in_float_arrays(bad, message):
+    model = MultinomialNB().fit(np.array([[1, -0.0], [0, 2]]), [0, 1])
+    with pytest.raises(ValueError, match=message):
+        model.predict(np.array([[1.0, bad]]))
+
+
+def test_every_sampler_takes_a_seed():
+    X, y = [[1, 0], [2, 1], [0, 3], [1, 5]], [0, 0, 1, 1]
+    for draw in [
+        lambda rng: JointTable.fit({"y": y}).sample(9, rng)["y"],
+        lambda rng: GaussianNB().fit(X, y).sample(9, rng, label=0),
+        lambda rng: BernoulliNB().fit(X, y).sample(9, rng, label=0),
+        lambda rng: MultinomialNB().fit(X, y).sample(9, rng, label=0, length=4),
+    ]:
+        np.testing.assert_array_equal(draw(3), draw(np.random.default_rng(3)))

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, sparse, special, stats
 
 from probbook import bayes
+from probbook.bayes import beta_log_evidence
 from probbook.distributions import Beta
 
 
@@ -156,3 +157,14 @@ def test_one_huge_group_speaks_for_itself():
 def test_bad_input_is_explained(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("most_trials", [12, 5000])
+def test_evidence_agrees_with_beta_functions_for_small_and_large_counts(most_trials):
+    rng = np.random.default_rng(0)
+    trials = rng.integers(most_trials, size=30)
+    ones = rng.binomial(trials, 0.3)
+    a, b = np.array([[0.01], [2.0], [2.0], [3e4]]), np.array([0.5, 7e3])
+    terms = special.betaln(a[..., None] + ones, b[:, None] + trials - ones)
+    expected = terms.sum(axis=-1) - 30 * special.betaln(a, b)
+    np.testing.assert_allclose(beta_log_evidence(ones, trials, a, b), expected, 1e-9)

@@ -118,3 +118,24 @@ def test_residuals_are_the_gradient_of_the_loss(loss):
     scores, targets = np.random.default_rng(0).normal(0, 3, (3, 3)), np.eye(3)
     slopes = models.numerical_gradient(lambda z: loss(z, targets)[0], scores)
     assert_allclose(loss(scores, targets)[1], slopes, atol=1e-8)
+
+
+def test_two_class_probabilities_keep_their_digits_in_both_tails():
+    model = SoftmaxRegression().fit([[-1], [1]], [0, 1])
+    X = np.linspace(-3000, 3000, 61)[:, None]
+    expected = special.softmax(X @ model.coef_.T + model.intercept_, axis=1)
+    np.testing.assert_allclose(model.predict_proba(X), expected, 1e-12, 1e-307)
+
+
+def test_log_sum_exp_of_infinite_scores():
+    z = [[-np.inf, -np.inf], [-np.inf, 3], [np.inf, 1000], [np.inf, -np.inf]]
+    assert models.log_sum_exp(z).tolist() == [-np.inf, 3, np.inf, np.inf]
+    assert models.log_sum_exp(z[0]) == -np.inf
+
+
+def test_residuals_keep_their_digits_when_the_label_is_nearly_certain():
+    for z in [20.0, 36.0, 50.0]:
+        tiny = special.expit(-z)
+        assert_allclose(models.logistic_loss(np.array([z]), np.ones(1))[1], -tiny, rtol=1e-12)
+        residuals = models.softmax_loss(np.array([[0, z]]), np.array([[0, 1]]))[1]
+        assert_allclose(residuals, [[tiny, -tiny]], rtol=1e-12)

@@ -11,6 +11,7 @@ from sklearn import metrics
 from sklearn.feature_extraction.text import CountVectorizer
 
 from probbook import models
+from probbook._labels import encode_labels
 
 FOR_TEXT = [
     models.LogisticRegression,
@@ -111,3 +112,13 @@ def test_unseen_words_leave_the_prior():
 def test_bad_documents(texts, message):
     with pytest.raises(ValueError, match=message):
         models.BagOfWords().fit(texts)
+
+
+@pytest.mark.parametrize("n", [5, 3000])
+@pytest.mark.parametrize("kind", [bool, np.uint8, int, float, str, object])
+def test_labels_are_numbered_as_numpy_numbers_them(kind, n):
+    labels = np.random.default_rng(0).choice([0, 2, 3], n).astype(kind)
+    distinct, codes = encode_labels(labels, "y")
+    expected, positions = np.unique(labels, return_inverse=True)
+    np.testing.assert_array_equal(distinct, expected, strict=True)
+    np.testing.assert_array_equal(codes, positions, strict=True)

@@ -185,3 +185,8 @@ def test_parameters_are_private_copies():
 def test_bad_input_is_explained(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_singular_covariance_with_large_cholesky_pivots_is_found():
+    root = np.eye(40) - np.tril(np.ones((40, 40)), -1)  # its inverse has entries near 2**38
+    assert MultivariateGaussian(mean=np.zeros(40), covariance=root @ root.T).rank == 39

@@ -14,15 +14,11 @@ _LARGE = 1e3  # from here, the first term left out of each series is below 1e-13
 
 def log_rising(a: Array | float, n: Array | float) -> Array:
     """Return log[a (a + 1) ... (a + n - 1)]."""
-    if np.all(a < _LARGE):
-        return gammaln(a + n) - gammaln(a)
     large = np.maximum(a, _LARGE)
     end = large + n
     series = (large - 0.5) * np.log1p(n / large) + n * (np.log(end) - 1)
     series += _stirling_remainder(end) - _stirling_remainder(large)
-    if np.all(a >= _LARGE):
-        return series
-    return np.where(a < _LARGE, log_rising(np.where(a < _LARGE, a, 1.0), n), series)
+    return np.where(a < _LARGE, gammaln(a + n) - gammaln(a), series)
 
 
 def log_rising_slope(a: Array | float, n: Array | float) -> Array:

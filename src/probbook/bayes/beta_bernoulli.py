@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from probbook._arrays import check_flat
+from probbook._immutable import Immutable
 from probbook.bayes._checks import as_counts, check_family
 from probbook.bayes.evidence import beta_log_evidence
 from probbook.distributions import Bernoulli, Beta
@@ -14,9 +15,11 @@ from probbook.distributions._discrete import as_bits
 
 
 @dataclass(frozen=True, kw_only=True)
-class BetaBernoulli:
+class BetaBernoulli(Immutable):
     """A Beta prior over theta, and the numbers of ones and zeros seen so far.
 
+    >>> from probbook.bayes import BetaBernoulli
+    >>> from probbook.distributions import Beta
     >>> model = BetaBernoulli(prior=Beta(alpha=2, beta=2)).update([1, 1, 1, 0])
     >>> model.posterior, model.predictive.theta
     (Beta(alpha=5.0, beta=3.0), 0.625)
@@ -28,8 +31,8 @@ class BetaBernoulli:
 
     def __post_init__(self) -> None:
         check_family(self.prior, Beta, "prior")
-        for name in ("ones", "zeros"):
-            object.__setattr__(self, name, int(as_counts(getattr(self, name), name, 0)))
+        self._set(ones=int(as_counts(self.ones, "ones", 0)))
+        self._set(zeros=int(as_counts(self.zeros, "zeros", 0)))
 
     def update(self, x: ArrayLike) -> Self:
         """Return the model after also seeing `x`, zeros and ones of shape (n,)."""

@@ -7,15 +7,17 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import betainc, logsumexp
 
-from probbook._arrays import Array, as_array, as_weights, read_only
+from probbook._arrays import Array, as_array, as_weights
+from probbook._immutable import Immutable
 from probbook.distributions._discrete import as_probabilities
-from probbook.distributions.beta import log_density_anywhere
+from probbook.distributions.beta import log_density
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class BetaMixture:
+class BetaMixture(Immutable):
     """Beta(alpha[j], beta[j]) with probability proportional to weights[j].
 
+    >>> from probbook.bayes import BetaMixture
     >>> mixture = BetaMixture(alpha=[1, 2], beta=[2, 1], weights=[1, 1])
     >>> mixture.mean, float(mixture.cdf(0.25))
     (0.5, 0.25)
@@ -32,8 +34,8 @@ class BetaMixture:
         shares = as_weights(weights, len(alpha))
         if shares is None or len(beta) != len(alpha) or np.min([alpha, beta]) <= 0:
             raise ValueError("Each component needs a weight, alpha > 0 and beta > 0.")
-        for name, value in [("alpha", alpha), ("beta", beta), ("weights", shares)]:
-            object.__setattr__(self, name, read_only(value[shares > 0]))
+        kept = shares > 0
+        self._set(alpha=alpha[kept], beta=beta[kept], weights=shares[kept])
 
     @property
     def mean(self) -> float:
@@ -43,7 +45,7 @@ class BetaMixture:
     def log_prob(self, x: ArrayLike) -> Array:
         """Return the log-density at each entry of `x`; it is -inf outside [0, 1]."""
         x = as_array(x, "x", infinite=True)
-        parts = log_density_anywhere(x[..., None], self.alpha, self.beta)
+        parts = log_density(x[..., None], self.alpha, self.beta)
         return logsumexp(parts + np.log(self.weights), axis=-1)
 
     def cdf(self, x: ArrayLike) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from probbook._arrays import Array, as_array, as_fraction
+from probbook._columns import check_columns, column_labels
 from probbook.distributions._discrete import check_simplex
 
 
@@ -15,6 +16,7 @@ def expected_costs(probabilities: ArrayLike, costs: ArrayLike) -> Array:
     `probabilities` has shape (..., k), and `costs[y, a]` is the cost of taking action
     a when the truth is y.
 
+    >>> from probbook.bayes import expected_costs
     >>> expected_costs([0.75, 0.25], costs=[[0, 1], [8, 1]])
     array([2., 1.])
     """
@@ -25,6 +27,7 @@ def expected_costs(probabilities: ArrayLike, costs: ArrayLike) -> Array:
 def bayes_action(probabilities: ArrayLike, costs: ArrayLike) -> NDArray[np.intp]:
     """Return the action of least expected cost for each row; ties go to the first.
 
+    >>> from probbook.bayes import bayes_action
     >>> bayes_action([[0.75, 0.25], [0.95, 0.05]], costs=[[0, 1], [8, 1]])
     array([1, 0])
     """
@@ -34,6 +37,7 @@ def bayes_action(probabilities: ArrayLike, costs: ArrayLike) -> NDArray[np.intp]
 def decision_threshold(costs: ArrayLike) -> float:
     """Return the P(y = 1) above which action 1 is best, for 2 x 2 `costs[y, a]`.
 
+    >>> from probbook.bayes import decision_threshold
     >>> decision_threshold([[0, 1], [8, 1]])
     0.125
     """
@@ -56,6 +60,7 @@ def detection_threshold(log_probs: ArrayLike, false_alarm_rate: float) -> float:
     to. A new normal example then scores strictly below the threshold with probability
     at most `false_alarm_rate`, whether or not the model is right.
 
+    >>> from probbook.bayes import detection_threshold
     >>> detection_threshold([-9, -8, -7, -6, -5, -4, -3, -2, -1], false_alarm_rate=0.2)
     -8.0
     """
@@ -73,6 +78,8 @@ def detection_threshold(log_probs: ArrayLike, false_alarm_rate: float) -> float:
 def _as_decision_problem(
     probabilities: ArrayLike, costs: ArrayLike
 ) -> tuple[Array, Array]:
+    truths = column_labels(getattr(costs, "T", None))  # the labels of its rows
+    check_columns(probabilities, truths, "probabilities")
     p, costs = as_array(probabilities, "probabilities"), as_array(costs, "costs")
     if costs.ndim != 2 or costs.size == 0 or p.shape[-1:] != costs.shape[:1]:
         raise ValueError(

@@ -13,14 +13,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from probbook._arrays import Array, read_only
+from probbook._arrays import Array
+from probbook._columns import column_labels
+from probbook._immutable import Immutable
 from probbook.bayes._checks import as_count_table, as_outcomes
 from probbook.bayes._evidence_search import maximise_evidence
 from probbook.distributions import Beta, Dirichlet
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class EmpiricalDirichlet:
+class EmpiricalDirichlet(Immutable):
     """The best Dirichlet prior for a table of counts: see `empirical_dirichlet`."""
 
     mean: Array
@@ -37,7 +39,7 @@ class EmpiricalDirichlet:
                 f"Category {self.mean.argmin()} never occurs, so its best alpha is 0, "
                 "which no Dirichlet has. Drop the empty columns, or merge rare ones."
             )
-        return Dirichlet(alpha=self.strength * self.mean)
+        return Dirichlet(alpha=self.strength * self.mean)._set(_columns=self._columns)
 
     @property
     def predictive(self) -> Array:
@@ -48,7 +50,7 @@ class EmpiricalDirichlet:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class EmpiricalBeta:
+class EmpiricalBeta(Immutable):
     """The best Beta prior for grouped trials: see `empirical_beta`.
 
     `predictive` is each group's probability of success on its next trial.
@@ -70,6 +72,7 @@ class EmpiricalBeta:
 def empirical_dirichlet(counts: Any) -> EmpiricalDirichlet:
     """Fit all k entries of alpha to a dense or sparse (groups, k) table of counts.
 
+    >>> from probbook.bayes import empirical_dirichlet
     >>> fit = empirical_dirichlet([[8, 1, 1], [1, 8, 1], [1, 1, 8]])
     >>> fit.prior.alpha.round(2)
     array([0.89, 0.89, 0.89])
@@ -79,16 +82,17 @@ def empirical_dirichlet(counts: Any) -> EmpiricalDirichlet:
     table = as_count_table(counts)
     mean, strength, log_evidence = maximise_evidence(table)
     return EmpiricalDirichlet(
-        mean=read_only(mean),
+        mean=mean,
         strength=strength,
         log_marginal_likelihood=log_evidence,
         _counts=table,
-    )
+    )._set(_columns=column_labels(counts))
 
 
 def empirical_beta(successes: ArrayLike, trials: ArrayLike) -> EmpiricalBeta:
     """Fit a Beta prior to `successes`, of shape (groups,), out of `trials`.
 
+    >>> from probbook.bayes import empirical_beta
     >>> empirical_beta([1, 5, 9], trials=10).predictive.round(2)
     array([0.17, 0.5 , 0.83])
     """
@@ -97,7 +101,7 @@ def empirical_beta(successes: ArrayLike, trials: ArrayLike) -> EmpiricalBeta:
         mean=float(fit.mean[0]),
         strength=fit.strength,
         log_marginal_likelihood=fit.log_marginal_likelihood,
-        predictive=read_only(fit.predictive[:, 0]),
+        predictive=fit.predictive[:, 0],
     )
 
 

@@ -7,17 +7,20 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from probbook._arrays import as_array, as_count, as_non_negative, as_number, as_positive
+from probbook._immutable import Immutable
 from probbook.bayes._checks import check_family
 from probbook.distributions import Gaussian
 
 
 @dataclass(frozen=True, kw_only=True)
-class GaussianMean:
+class GaussianMean(Immutable):
     """A Gaussian prior over mu, for data drawn from N(mu, noise_variance).
 
     The data seen so far are kept as their number `n`, their `sample_mean` and their
     `scatter`, the sum of squared distances from that mean.
 
+    >>> from probbook.bayes import GaussianMean
+    >>> from probbook.distributions import Gaussian
     >>> model = GaussianMean(prior=Gaussian(mean=0, variance=1), noise_variance=2)
     >>> model.update([3, 5]).posterior
     Gaussian(mean=2.0, variance=0.5)
@@ -31,13 +34,12 @@ class GaussianMean:
 
     def __post_init__(self) -> None:
         check_family(self.prior, Gaussian, "prior")
-        object.__setattr__(self, "n", as_count(self.n, "n"))
-        for name, convert in [
-            ("noise_variance", as_positive),
-            ("sample_mean", as_number),
-            ("scatter", as_non_negative),
-        ]:
-            object.__setattr__(self, name, convert(getattr(self, name), name))
+        self._set(
+            noise_variance=as_positive(self.noise_variance, "noise_variance"),
+            n=as_count(self.n, "n"),
+            sample_mean=as_number(self.sample_mean, "sample_mean"),
+            scatter=as_non_negative(self.scatter, "scatter"),
+        )
 
     def update(self, x: ArrayLike) -> Self:
         """Return the model after also seeing `x`, of shape (n,)."""
@@ -58,10 +60,11 @@ class GaussianMean:
     def posterior(self) -> Gaussian:
         """The distribution of mu given the data."""
         m, v = self.prior.mean, self.prior.variance
-        total = self.n * v + self.noise_variance
-        on_data, on_prior = self.n * v / total, self.noise_variance / total
+        n, noise = self.n, self.noise_variance
+        on_data, on_prior = n * v / (n * v + noise), noise / (n * v + noise)
         mean = on_data * self.sample_mean + on_prior * m
-        return Gaussian(mean=mean, variance=on_prior * v)
+        variance = on_prior * v  # 1 / (n / noise + 1 / v), but v may be 0
+        return Gaussian(mean=mean, variance=variance)
 
     @property
     def map_estimate(self) -> float:

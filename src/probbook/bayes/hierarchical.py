@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaln, expit, log_expit, logsumexp
 
-from probbook._arrays import Array, as_count, as_index, read_only
+from probbook._arrays import Array, as_count, as_index
+from probbook._immutable import Immutable
 from probbook.bayes._checks import as_outcomes, check_family
 from probbook.bayes._grid import adaptive_grid
 from probbook.bayes.beta_mixture import BetaMixture
@@ -27,7 +28,7 @@ _LIMIT = 100.0  # on both coordinates
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class HierarchicalBeta:
+class HierarchicalBeta(Immutable):
     """The posterior of a hierarchical model: see `hierarchical_beta`.
 
     The prior Beta(alpha[i, j], beta[i, j]) has posterior probability weights[i, j].
@@ -96,6 +97,7 @@ def hierarchical_beta(
 
     Both hyper-priors are proper, so the posterior exists for any data.
 
+    >>> from probbook.bayes import hierarchical_beta
     >>> hierarchical_beta([1, 5, 9], trials=10).predictive.round(2)
     array([0.19, 0.5 , 0.81])
     """
@@ -123,11 +125,11 @@ def hierarchical_beta(
         )
     alpha, beta = _alpha_and_beta(logit_mean, log_strength)
     return HierarchicalBeta(
-        alpha=read_only(alpha),
-        beta=read_only(beta),
-        weights=read_only(weights),
-        ones=read_only(ones),
-        zeros=read_only(zeros),
+        alpha=alpha,
+        beta=beta,
+        weights=weights,
+        ones=ones,
+        zeros=zeros,
         log_marginal_likelihood=float(log_evidence),
     )
 

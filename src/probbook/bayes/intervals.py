@@ -21,6 +21,7 @@ def credible_interval(
 ) -> tuple[float, float]:
     """Return the interval that holds `mass` and leaves equal tails outside.
 
+    >>> from probbook.bayes import credible_interval
     >>> from probbook.distributions import Beta
     >>> credible_interval(Beta(alpha=1, beta=1), mass=0.5)
     (0.25, 0.75)
@@ -35,6 +36,7 @@ def shortest_interval(
 ) -> tuple[float, float]:
     """Return the shortest interval that holds `mass`, for a density with one peak.
 
+    >>> from probbook.bayes import shortest_interval
     >>> from probbook.distributions import Beta
     >>> shortest_interval(Beta(alpha=2, beta=1), mass=0.75)
     (0.5, 1.0)

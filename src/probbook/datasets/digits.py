@@ -19,6 +19,7 @@ class Digits:
 def load_mnist() -> Digits:
     """Return 5,000 MNIST digits, shuffled and split the same way every time.
 
+    >>> from probbook.datasets import load_mnist
     >>> digits = load_mnist()
     >>> digits.x_train.shape, digits.x_test.shape
     ((4000, 784), (1000, 784))

@@ -19,6 +19,7 @@ class Batting:
 def load_batting() -> Batting:
     """Return Efron and Morris's 18 baseball players of 1970.
 
+    >>> from probbook.datasets import load_batting
     >>> batting = load_batting()
     >>> print(batting.players[0], batting.hits[0], batting.at_bats[0])
     Roberto Clemente 18 45
@@ -38,6 +39,7 @@ class Contraception:
 def load_contraception() -> Contraception:
     """Return counts for 60 districts from the 1988 Bangladesh Fertility Survey.
 
+    >>> from probbook.datasets import load_contraception
     >>> int(load_contraception().women.sum())
     1934
     """

@@ -20,6 +20,7 @@ class AirQuality:
 def load_air_quality() -> AirQuality:
     """Return the illustrative table from UBC's CPSC 440 lecture on Gaussians.
 
+    >>> from probbook.datasets import load_air_quality
     >>> load_air_quality().readings.shape
     (7, 9)
     """
@@ -47,6 +48,7 @@ class LeedsAir:
 def load_leeds_air() -> LeedsAir:
     """Return air pollution in Leeds city centre, April to July of 1994 to 1998.
 
+    >>> from probbook.datasets import load_leeds_air
     >>> load_leeds_air().pollutants.tolist()
     ['O3', 'NO2', 'NO', 'SO2', 'PM10']
     """
@@ -66,6 +68,7 @@ class Weather:
 def load_weather() -> Weather:
     """Return the weather at six US airports from July 2014 to June 2015.
 
+    >>> from probbook.datasets import load_weather
     >>> load_weather().stations.tolist()
     ['Chicago', 'Houston', 'Jacksonville', 'Philadelphia', 'Phoenix', 'Seattle']
     """
@@ -83,6 +86,7 @@ class OldFaithful:
 def load_old_faithful() -> OldFaithful:
     """Return 272 eruptions of the Old Faithful geyser.
 
+    >>> from probbook.datasets import load_old_faithful
     >>> load_old_faithful().waiting[:3]
     array([79., 54., 74.])
     """
@@ -105,6 +109,7 @@ class Penguins:
 def load_penguins() -> Penguins:
     """Return the 333 Palmer penguins whose records are complete.
 
+    >>> from probbook.datasets import load_penguins
     >>> load_penguins().body_mass[:3]
     array([3750., 3800., 3250.])
     """

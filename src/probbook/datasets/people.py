@@ -19,6 +19,7 @@ class Titanic:
 def load_titanic() -> Titanic:
     """Return 1,312 passengers of the Titanic.
 
+    >>> from probbook.datasets import load_titanic
     >>> int(load_titanic().survived.sum())
     450
     """
@@ -37,6 +38,7 @@ class BirthWeights:
 def load_birth_weights() -> BirthWeights:
     """Return a random sample of 1,000 births in the United States in 2014.
 
+    >>> from probbook.datasets import load_birth_weights
     >>> load_birth_weights().weight[:3].round(2)
     array([3.16, 4.02, 3.41])
     """
@@ -64,6 +66,7 @@ class CensusIncome:
 def load_census_income() -> CensusIncome:
     """Return 12,000 complete records from the UCI Adult data (United States, 1994).
 
+    >>> from probbook.datasets import load_census_income
     >>> load_census_income().high_income.shape
     (12000,)
     """

@@ -16,6 +16,8 @@ CANNON_ANGLE_SD = 1.5  # degrees
 def simulate_battery_life(n: int, rng: np.random.Generator) -> Array:
     """Return `n` simulated Gaussian battery lives, in hours.
 
+    >>> import numpy as np
+    >>> from probbook.datasets import simulate_battery_life
     >>> simulate_battery_life(3, np.random.default_rng(0)).round(1)
     array([20.5, 20.1, 21.3])
     """
@@ -33,6 +35,7 @@ class CannonShots:
 def cannon_range(angle: ArrayLike) -> Array:
     """Return the metres flown by a shot fired at `angle` degrees, without drag.
 
+    >>> from probbook.datasets import cannon_range
     >>> cannon_range([15, 45, 75]).round(6)
     array([ 50., 100.,  50.])
     """
@@ -46,6 +49,8 @@ def simulate_cannon(n: int, rng: np.random.Generator) -> CannonShots:
     Each angle is recorded with a Gaussian error. Given the distance, the recorded
     angle is therefore an equal mixture of two Gaussians, mirrored about 45°.
 
+    >>> import numpy as np
+    >>> from probbook.datasets import simulate_cannon
     >>> simulate_cannon(200, np.random.default_rng(0)).angle.shape
     (200,)
     """

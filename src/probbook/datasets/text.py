@@ -20,6 +20,7 @@ def load_sms_spam() -> Messages:
 
     Telephone numbers are overwritten with zeros. Some of the language is coarse.
 
+    >>> from probbook.datasets import load_sms_spam
     >>> messages = load_sms_spam()
     >>> len(messages.text_train) == len(messages.y_train)
     True
@@ -36,6 +37,7 @@ def load_sms_spam() -> Messages:
 def load_shakespeare() -> str:
     """Return Julius Caesar, Macbeth and Othello as one ASCII string.
 
+    >>> from probbook.datasets import load_shakespeare
     >>> load_shakespeare().splitlines()[2]
     'SCENE I. Rome. A street.'
     """
@@ -53,6 +55,7 @@ class Pronunciations:
 def load_pronunciations() -> Pronunciations:
     """Return 20,000 words of the CMU Pronouncing Dictionary, without stress marks.
 
+    >>> from probbook.datasets import load_pronunciations
     >>> dictionary = load_pronunciations()
     >>> len(dictionary.words), len(dictionary.phonemes)
     (20000, 20000)

@@ -2,9 +2,6 @@
 
 R has one column for each dimension of the support. That number, the rank, is decided
 on the correlation scale, so it does not depend on the units of any variable.
-
-Repeated heavy steps use NumPy alone. SciPy has a second pool of BLAS threads, and each
-pool spins after a call, so alternating between them can triple the time.
 """
 
 from dataclasses import dataclass
@@ -12,16 +9,14 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack, qr
+from scipy.linalg import blas, lapack, qr
 
 from probbook._arrays import Array
-from probbook.distributions._moments import centred_blocks
 
 Indices = NDArray[np.intp]
 
 _EPS = float(np.finfo(np.float64).eps)
 _FORGIVEN = 1e-8  # the asymmetry or indefiniteness in correlations put down to rounding
-_PANEL = 96  # columns
 
 
 def negligible_share(d: int) -> float:
@@ -39,7 +34,6 @@ class Factor:
 
     root: Array
     basis: Indices
-    is_diagonal: bool = False  # only ever at full rank
 
     @property
     def rank(self) -> int:
@@ -51,24 +45,6 @@ class Factor:
         if self.rank < len(self.root):
             return -np.inf
         return 2 * float(np.log(self.root.diagonal()).sum())
-
-    def multiply(self, z: Array) -> Array:
-        """Return R z for each row of `z`, which may be overwritten."""
-        if self.rank < len(self.root):
-            return z @ self.root.T
-        return self._triangular_product(self.root, z)
-
-    def squared_distances(self, x: Array, mean: Array) -> Array:
-        """Return |z|² for each row of `x`: infinite where no z gives that row."""
-        result = np.empty(len(x))
-        for rows, block in centred_blocks(x, mean, 1 if self.is_diagonal else 2048):
-            if self.rank == len(mean):
-                z = self._triangular_product(self._inverse, block)
-                np.einsum("ij,ij->i", z, z, out=result[rows])
-            else:
-                z, possible = self.solve(x[rows], mean)
-                result[rows] = np.where(possible, (z**2).sum(axis=1), np.inf)
-        return result
 
     def solve(self, x: Array, mean: Array) -> tuple[Array, NDArray[np.bool_]]:
         """Return z for each row of `x`, and whether μ + R z gives that row back."""
@@ -97,35 +73,31 @@ class Factor:
     @cached_property
     def _inverse(self) -> Array:
         lower = self.root[self.basis]
-        if self.is_diagonal or self.rank == 0:
-            return np.diag(1 / lower.diagonal())
-        return lapack.dtrtri(np.tril(lower).T)[0].T
+        return lapack.dtrtri(np.tril(lower).T)[0].T if self.rank else lower
 
-    def _triangular_product(self, lower: Array, rows: Array) -> Array:
-        """Return rows @ lower.T. It may overwrite `rows`."""
-        if self.is_diagonal:
-            # A contiguous copy of the diagonal multiplies faster than a strided view.
-            return np.multiply(rows, lower.diagonal().copy(), out=rows)
-        product = np.empty_like(rows)
-        for start in range(0, len(lower), _PANEL):  # skips most of the zeros
-            stop = start + _PANEL
-            panel = lower[start:stop, :stop]
-            np.matmul(rows[:, :stop], panel.T, out=product[:, start:stop])
-        return product
+
+def solve_lower(L: Array, b: Array) -> Array:
+    """Return the z with L z = b for each row b, which it may overwrite."""
+    columns = b.reshape(-1, len(L)).T
+    return blas.dtrsm(1.0, L.T, columns, trans_a=1, overwrite_b=1).T.reshape(b.shape)
+
+
+def squared_length(z: Array) -> Array:
+    """Return zᵀz for each row. NaN can only come from an infinite x, so it is inf."""
+    return np.fmin(np.einsum("...j,...j->...", z, z), np.inf)
 
 
 def factorise(covariance: Array) -> Factor:
     """Return the factor of a square matrix, or say why it is not a covariance."""
     d, variances = len(covariance), covariance.diagonal()
-    if variances.min() <= 0:
-        _check_variances(covariance)
+    if variances.min() < 0:
+        raise _not_semidefinite(f"variable {variances.argmin()} has variance < 0")
+    constant = variances == 0
+    if constant.any() and (covariance[constant].any() or covariance[:, constant].any()):
+        raise _not_semidefinite("a variable with variance 0 covaries with another")
     std = np.sqrt(variances)
-    if np.count_nonzero(covariance != 0) == np.count_nonzero(variances) == d:
-        return Factor(np.diag(std), np.arange(d), is_diagonal=True)
-
     per_std = _reciprocal(std)
-    correlation = covariance * per_std
-    correlation *= per_std[:, None]
+    correlation = covariance * per_std * per_std[:, None]
     if (correlation - correlation.T).max() > _FORGIVEN:
         raise ValueError(
             "covariance must be symmetric. If rounding is to blame, pass (C + C.T) / 2."
@@ -141,12 +113,11 @@ def factorise(covariance: Array) -> Factor:
             return _singular_factor(
                 correlation, std, lower[:, : min(rank, d - 1)], pivots
             )
-    root *= std[:, None]
-    return Factor(root, np.arange(d))
+    return Factor(std[:, None] * root, np.arange(d))
 
 
 def _cholesky(symmetric: Array) -> Array | None:
-    try:  # LAPACK stores by column, so the transpose is the quicker to copy
+    try:
         return np.asarray(np.linalg.cholesky(symmetric.T), np.float64)
     except np.linalg.LinAlgError:
         return None
@@ -177,14 +148,6 @@ def _pivoted_qr(matrix: Array) -> tuple[Array, Array, Indices]:
 
 def _reciprocal(scales: Array) -> Array:
     return 1 / np.where(scales > 0, scales, np.inf)
-
-
-def _check_variances(covariance: Array) -> None:
-    variances = covariance.diagonal()
-    if variances.min() < 0:
-        raise _not_semidefinite(f"variable {variances.argmin()} has variance < 0")
-    if covariance[variances == 0].any() or covariance[:, variances == 0].any():
-        raise _not_semidefinite("a variable with variance 0 covaries with another")
 
 
 def _not_semidefinite(reason: str) -> ValueError:

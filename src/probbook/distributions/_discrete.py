@@ -13,8 +13,8 @@ SUM_TOLERANCE = 1e-6  # admits probabilities computed in single precision
 def as_probabilities(values: ArrayLike, name: str) -> Array:
     """Return `values` as floats from 0 to 1."""
     array = as_array(values, name)
-    if array.size and (array.min() < 0 or array.max() > 1):
-        culprit = array[(array < 0) | (array > 1)][0]
+    if np.count_nonzero(outside := (array < 0) | (array > 1)):
+        culprit = array[outside][0]
         raise ValueError(f"{name} must lie between 0 and 1, but holds {culprit}.")
     return array
 
@@ -31,10 +31,15 @@ def as_simplex(values: ArrayLike, name: str) -> Array:
     return array / total
 
 
+def on_simplex(x: Array) -> NDArray[np.bool_]:
+    """Say which rows of `x` hold probabilities that sum to 1."""
+    totals = np.einsum("...j->...", np.where(x < 0, np.inf, x))
+    return np.abs(totals - 1) <= SUM_TOLERANCE
+
+
 def check_simplex(x: Array, name: str) -> None:
     """Refuse `x` unless it holds probabilities that sum to 1 along its last axis."""
-    totals = x @ np.ones(x.shape[-1])
-    if x.size and (x.min() < 0 or np.abs(totals - 1).max() > SUM_TOLERANCE):
+    if not on_simplex(x).all():
         raise ValueError(
             f"Each row of {name} must be non-negative and sum to 1. "
             "Divide it by its total."
@@ -85,3 +90,8 @@ def as_categories(x: ArrayLike, k: int | None) -> NDArray[np.int64]:
             f"{k - 1}. Renumber them, or use a larger k."
         )
     return categories
+
+
+def log_or_zero(probabilities: Array) -> Array:
+    """Return logs, with 0 for log 0, so that a product with counts has 0 log 0 = 0."""
+    return np.log(probabilities + (probabilities == 0))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from probbook._arrays import as_unmasked
 from probbook._labels import Codes, encode_labels
 
 Values = tuple[Any, ...]
@@ -49,12 +50,12 @@ def encode(
     variables, codes = {}, []
     for name, given in data.items():
         # NumPy would turn the NaN in a list of strings into the label "nan".
-        column = np.asarray(given, dtype=None if hasattr(given, "dtype") else object)
+        kind = None if hasattr(given, "dtype") else object
+        column = as_unmasked(given, repr(name), kind)
         if column.ndim != 1:
             raise ValueError(f"{name!r} must be 1-D, but has shape {column.shape}.")
         distinct, positions = encode_labels(column, repr(name))
-        values = distinct.tolist()  # only an array of objects can hold NumPy scalars
-        variables[name] = _plain(values) if distinct.dtype.hasobject else tuple(values)
+        variables[name] = _plain(distinct.tolist())
         codes.append(positions)
     lengths = [len(column) for column in codes]
     if len(set(lengths)) != 1:

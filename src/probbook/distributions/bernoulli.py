@@ -1,22 +1,25 @@
 """The distribution of a variable that is either 0 or 1."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from probbook._arrays import Array, as_array, as_count, as_weights, read_only
+from probbook._arrays import Array, as_count, as_real, as_weights
+from probbook._columns import as_rows, column_labels
+from probbook._immutable import Immutable
 from probbook.distributions._discrete import as_bits, as_probabilities
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class Bernoulli:
+class Bernoulli(Immutable):
     """A variable that is 1 with probability `theta`, and otherwise 0.
 
     A `theta` of shape (d,) stands for d separate variables, and the methods then
     work column by column. `Product` gives their joint distribution.
 
+    >>> from probbook.distributions import Bernoulli
     >>> coin = Bernoulli.fit([1, 0, 0, 0])
     >>> coin
     Bernoulli(theta=0.25)
@@ -32,8 +35,8 @@ class Bernoulli:
             raise ValueError(
                 f"theta must be a number or a 1-D array of them, not {array.shape}."
             )
-        kept = read_only(array) if array.ndim else float(array)
-        object.__setattr__(self, "theta", kept)
+        self._set(theta=array if array.ndim else float(array))
+        self._set(_columns=column_labels(theta))
 
     @property
     def mean(self) -> float | Array:
@@ -46,26 +49,29 @@ class Bernoulli:
         return self.theta * (1 - self.theta)
 
     def prob(self, x: ArrayLike) -> Array:
-        """Return the probability of each entry of `x`, which must be 0 or 1."""
-        return self._choose(as_bits(x, "x"), self.theta, 1 - self.theta)
+        """Return the probability of each entry of `x`: 0 unless it is 0 or 1."""
+        x = self._by_column(x, as_real(x, "x"))
+        return (x == 1) * self.theta + (x == 0) * (1 - self.theta)
 
     def log_prob(self, x: ArrayLike) -> Array:
-        """Return the log-probability of each entry of `x`, which must be 0 or 1."""
+        """Return the log-probability of each entry of `x`: -inf unless 0 or 1."""
+        x = self._by_column(x, as_real(x, "x"))
         with np.errstate(divide="ignore"):  # log 0 = -inf is the right answer
-            log_one, log_zero = np.log(self.theta), np.log1p(-self.theta)
-        return self._choose(as_bits(x, "x"), log_one, log_zero)
+            log_p = np.where(x == 1, np.log(self.theta), np.log1p(-self.theta))
+        log_p[(x != 0) & (x != 1)] = -np.inf
+        return log_p[()]
 
     def cdf(self, c: ArrayLike) -> Array:
         """Return P(X <= c) for each entry of `c`."""
-        c = as_array(c, "c", infinite=True)
-        return self._choose(c >= 1, 1.0, 1 - self.theta) * (c >= 0)
+        c = self._by_column(c, as_real(c, "c"))
+        return (c >= 0) * (1 - self.theta) + (c >= 1) * self.theta
 
     def quantile(self, u: ArrayLike) -> NDArray[np.int64]:
         """Return the smallest possible value c with P(X <= c) >= u."""
-        u = as_probabilities(u, "u")
+        u, theta = self._by_column(u, as_probabilities(u, "u")), self.theta
         # At u = 1 a tiny theta counts, although 1 - theta rounds to 1.
-        top = self._choose(u == 1, self.theta > 0, self.theta == 1)
-        return (top + (u > 1 - self.theta) > 0).astype(np.int64)
+        is_one = (u > 1 - theta) | (theta == 1) | ((u == 1) & (theta > 0))
+        return is_one.astype(np.int64)
 
     def sample(self, n: int, rng: np.random.Generator | int) -> NDArray[np.int64]:
         """Draw `n` values: shape (n,), or (n, d) if `theta` has shape (d,)."""
@@ -75,34 +81,21 @@ class Bernoulli:
     @classmethod
     def fit(cls, x: ArrayLike, weights: ArrayLike | None = None) -> Self:
         """Return the MLE from `x` of shape (n,), or one a column from (n, d)."""
-        bits = _as_examples(x)
+        bits = as_bits(x, "x")
+        if bits.ndim not in (1, 2):
+            raise ValueError(f"x must have shape (n,) or (n, d), not {bits.shape}.")
         shares = as_weights(weights, len(bits))
         if shares is None:
-            return cls(theta=_count_ones(bits) / len(bits))
-        ones, zeros = shares @ bits, shares @ ~bits
-        return cls(theta=ones / (ones + zeros))
+            theta = bits.sum(axis=0) / len(bits)
+        else:
+            ones, zeros = shares @ bits, shares @ ~bits
+            theta = ones / (ones + zeros)
+        return cls(theta=theta)._set(_columns=column_labels(x) if theta.ndim else ())
 
-    def _choose(self, mask: NDArray[np.bool_], yes: ArrayLike, no: ArrayLike) -> Array:
-        """Return `np.where(mask, yes, no)`, where the choices match `theta`."""
-        if isinstance(self.theta, float):  # a look-up has no branch to mispredict
-            return np.array([no, yes], dtype=float).take(mask)
-        if mask.ndim and mask.shape[-1] != len(self.theta):
-            raise ValueError(
-                f"theta has {len(self.theta)} entries, so the values need as many "
-                f"columns, but they have shape {mask.shape}."
-            )
-        return np.where(mask, yes, no)[()]
-
-
-def _as_examples(x: ArrayLike) -> NDArray[np.bool_]:
-    bits = as_bits(x, "x")
-    if bits.ndim not in (1, 2):
-        raise ValueError(f"x must have shape (n,) or (n, d), not {bits.shape}.")
-    return bits
-
-
-def _count_ones(bits: NDArray[np.bool_]) -> int | NDArray[np.integer]:
-    if bits.ndim == 1:
-        return int(np.count_nonzero(bits))
-    # The narrowest integer that can hold n adds the most columns at a time.
-    return bits.sum(axis=0, dtype=np.min_scalar_type(len(bits)))
+    def _by_column(self, given: ArrayLike, values: NDArray[Any]) -> NDArray[Any]:
+        """Return `values`, read from `given`, with a column for each theta."""
+        if isinstance(self.theta, float):
+            return values
+        if values.ndim == 0:
+            return np.full(len(self.theta), values)
+        return as_rows(given, len(self.theta), self._columns)

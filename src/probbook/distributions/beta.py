@@ -7,21 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv, betaln, xlog1py, xlogy
 
-from probbook._arrays import (
-    Array,
-    as_array,
-    as_count,
-    as_positive,
-    as_weights,
-)
+from probbook._arrays import Array, as_array, as_count, as_positive, as_weights
+from probbook._immutable import Immutable
 from probbook.distributions._dirichlet_mle import alpha_from_logs
 from probbook.distributions._discrete import as_probabilities
 
 
 @dataclass(frozen=True, kw_only=True)
-class Beta:
+class Beta(Immutable):
     """The density on [0, 1] proportional to x^(alpha - 1) (1 - x)^(beta - 1).
 
+    >>> from probbook.distributions import Beta
     >>> belief = Beta(alpha=4, beta=2)
     >>> belief.mode, round(belief.mean, 3), float(belief.cdf(0.5))
     (0.75, 0.667, 0.1875)
@@ -31,8 +27,9 @@ class Beta:
     beta: float
 
     def __post_init__(self) -> None:
-        for name in ("alpha", "beta"):
-            object.__setattr__(self, name, as_positive(getattr(self, name), name))
+        self._set(
+            alpha=as_positive(self.alpha, "alpha"), beta=as_positive(self.beta, "beta")
+        )
 
     @property
     def mean(self) -> float:
@@ -59,11 +56,7 @@ class Beta:
 
     def log_prob(self, x: ArrayLike) -> Array:
         """Return the log-density at each entry of `x`; it is -inf outside [0, 1]."""
-        x = as_array(x, "x", infinite=True)
-        a, b = self.alpha, self.beta
-        if x.size and x.min() > 0 and x.max() < 1:
-            return (a - 1) * np.log(x) + (b - 1) * np.log1p(-x) - betaln(a, b)
-        return log_density_anywhere(x, a, b)
+        return log_density(as_array(x, "x", infinite=True), self.alpha, self.beta)
 
     def cdf(self, x: ArrayLike) -> Array:
         """Return P(X <= x) for each entry of `x`."""
@@ -82,6 +75,7 @@ class Beta:
     def fit(cls, x: ArrayLike, weights: ArrayLike | None = None) -> Self:
         """Return the MLE from proportions `x`, of shape (n,), strictly inside (0, 1).
 
+        >>> from probbook.distributions import Beta
         >>> round(Beta.fit([0.2, 0.4, 0.6, 0.8]).alpha, 2)
         2.27
         """
@@ -94,16 +88,12 @@ class Beta:
                 "The MLE does not exist unless every x lies strictly between 0 and 1. "
                 "If x holds successes / trials, use probbook.bayes.empirical_beta."
             )
-        logs = np.empty((2, len(x)))
-        np.log(x, out=logs[0])
-        np.log1p(-x, out=logs[1])
+        logs = np.array([np.log(x), np.log1p(-x)])
         alpha, beta = alpha_from_logs(logs.T, weights)
         return cls(alpha=alpha, beta=beta)
 
 
-def log_density_anywhere(x: Array, a: Array | float, b: Array | float) -> Array:
-    """Return the log-density of Beta(a, b) at `x`, which may be 0, 1 or beyond."""
-    inside = x.clip(0, 1)
-    # At the ends we need 0 log 0 = 0, which these slower functions know.
-    log_p = xlogy(a - 1, inside) + xlog1py(b - 1, -inside) - betaln(a, b)
-    return np.where(x == inside, log_p, -np.inf)[()]
+def log_density(x: Array, a: Array | float, b: Array | float) -> Array:
+    """Return the log-density of Beta(a, b) at any `x`. xlogy takes 0 log 0 as 0."""
+    log_p = xlogy(a - 1, x) + xlog1py(b - 1, -x) - betaln(a, b)
+    return np.where((x >= 0) & (x <= 1), log_p, -np.inf)[()]

@@ -11,18 +11,25 @@ from probbook._arrays import (
     Array,
     as_array,
     as_count,
+    as_real,
     as_weights,
     check_flat,
     normalise,
-    read_only,
 )
-from probbook.distributions._discrete import as_categories, as_probabilities, as_simplex
+from probbook._immutable import Immutable
+from probbook.distributions._discrete import (
+    as_categories,
+    as_probabilities,
+    as_simplex,
+    is_natural,
+)
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class Categorical:
+class Categorical(Immutable):
     """A variable that is c with probability `theta[c]`, for c = 0, ..., k - 1.
 
+    >>> from probbook.distributions import Categorical
     >>> spinner = Categorical.from_weights([1, 2, 5])
     >>> spinner.prob([2, 0])
     array([0.625, 0.125])
@@ -33,7 +40,7 @@ class Categorical:
     theta: Array
 
     def __init__(self, *, theta: ArrayLike) -> None:
-        object.__setattr__(self, "theta", read_only(as_simplex(theta, "theta")))
+        self._set(theta=as_simplex(theta, "theta"))
 
     @classmethod
     def from_weights(cls, weights: ArrayLike) -> Self:
@@ -46,17 +53,16 @@ class Categorical:
 
         A log-weight of -inf rules its category out.
 
+        >>> from probbook.distributions import Categorical
         >>> Categorical.from_log_weights([-5000, -3000]).log_prob([0, 1])
         array([-2000.,     0.])
         """
-        log_weights = _as_log_weights(log_weights)
-        shifted = log_weights - log_weights.max()
+        z = _as_log_weights(log_weights)
+        shifted = z - z.max()
         weights = np.exp(shifted)
-        model = cls(theta=weights / weights.sum())
+        Z = weights.sum()
         # Keep the logs, which are still accurate where theta underflows to 0.
-        log_theta = shifted - np.log(weights.sum())
-        object.__setattr__(model, "log_theta", read_only(log_theta))
-        return model
+        return cls(theta=weights / Z)._set(log_theta=shifted - np.log(Z))
 
     @property
     def k(self) -> int:
@@ -67,7 +73,7 @@ class Categorical:
     def log_theta(self) -> Array:
         """The log-probability of each category, shape (k,)."""
         with np.errstate(divide="ignore"):  # log 0 = -inf is the right answer
-            return read_only(np.log(self.theta))
+            return self._set(log_theta=np.log(self.theta)).log_theta  # read-only
 
     @cached_property
     def _cumulative(self) -> Array:
@@ -75,12 +81,18 @@ class Categorical:
         return sums / sums[-1]  # ends at exactly 1, whatever the rounding
 
     def prob(self, x: ArrayLike) -> Array:
-        """Return the probability of each category in `x`."""
-        return self.theta.take(as_categories(x, self.k))
+        """Return the probability of each entry of `x`: 0 unless it is a category."""
+        return self._look_up(self.theta, x, otherwise=0.0)
 
     def log_prob(self, x: ArrayLike) -> Array:
-        """Return the log-probability of each category in `x`."""
-        return self.log_theta.take(as_categories(x, self.k))
+        """Return the log-probability of each entry of `x`: -inf unless a category."""
+        return self._look_up(self.log_theta, x, otherwise=-np.inf)
+
+    def _look_up(self, table: Array, x: ArrayLike, otherwise: float) -> Array:
+        x = as_real(x, "x")
+        is_category = is_natural(x) & (x < len(table))
+        found = table.take(np.where(is_category, x, 0).astype(np.intp, copy=False))
+        return np.where(is_category, found, otherwise)[()]
 
     def cdf(self, c: ArrayLike) -> Array:
         """Return P(X <= c) for each entry of `c`."""
@@ -97,7 +109,8 @@ class Categorical:
     def sample(self, n: int, rng: np.random.Generator | int) -> NDArray[np.intp]:
         """Draw `n` categories, shape (n,)."""
         u = np.random.default_rng(rng).random(as_count(n, "n"))
-        return np.searchsorted(self._cumulative, u, side="right")
+        F = self._cumulative  # the running totals of theta
+        return np.searchsorted(F, u, side="right")  # the first c with F[c] > u
 
     @classmethod
     def fit(

@@ -1,23 +1,25 @@
 """The Dirichlet distribution: a distribution over vectors of probabilities."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln, xlogy
+from scipy.special import gammaln
 
-from probbook._arrays import Array, as_array, as_count, as_index, as_weights, read_only
+from probbook._arrays import Array, as_array, as_count, as_index, as_weights
+from probbook._columns import as_rows, column_labels
+from probbook._immutable import Immutable
 from probbook.distributions._dirichlet_mle import alpha_from_logs
-from probbook.distributions._discrete import check_simplex
+from probbook.distributions._discrete import check_simplex, on_simplex
 from probbook.distributions.beta import Beta
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class Dirichlet:
+class Dirichlet(Immutable):
     """The density on the simplex proportional to the product of x_c^(alpha_c - 1).
 
+    >>> from probbook.distributions import Dirichlet
     >>> belief = Dirichlet(alpha=[5, 3, 2])
     >>> belief.mean, belief.marginal(0)
     (array([0.5, 0.3, 0.2]), Beta(alpha=5.0, beta=5.0))
@@ -26,10 +28,9 @@ class Dirichlet:
     alpha: Array
 
     def __init__(self, *, alpha: ArrayLike) -> None:
-        alpha = as_array(alpha, "alpha", 1)
-        if len(alpha) < 2 or alpha.min() <= 0:
+        self._set(alpha=as_array(alpha, "alpha", 1), _columns=column_labels(alpha))
+        if len(self.alpha) < 2 or self.alpha.min() <= 0:
             raise ValueError("alpha must hold two or more numbers, all positive.")
-        object.__setattr__(self, "alpha", read_only(alpha))
 
     @property
     def mean(self) -> Array:
@@ -53,10 +54,6 @@ class Dirichlet:
             )
         return excess / excess.sum()
 
-    @cached_property
-    def _log_normaliser(self) -> float:
-        return gammaln(self.alpha).sum() - gammaln(self.alpha.sum())
-
     def marginal(self, index: int) -> Beta:
         """Return the distribution of the probability of one category."""
         index = as_index(index, "index", len(self.alpha))
@@ -65,19 +62,16 @@ class Dirichlet:
     def log_prob(self, x: ArrayLike) -> Array:
         """Return the log-density of each probability vector in `x`, of shape (..., k).
 
-        Where one zero entry makes the density 0 and another infinite, it is 0.
+        It is -inf off the simplex, and where one zero entry makes the density 0
+        although another makes it infinite.
         """
-        x = as_array(x, "x")
-        if x.shape[-1:] != self.alpha.shape:
-            raise ValueError(
-                f"x must have {len(self.alpha)} entries a row, but has shape {x.shape}."
-            )
-        check_simplex(x, "x")
-        if x.all():
-            return np.log(x) @ (self.alpha - 1) - self._log_normaliser
-        terms = xlogy(self.alpha - 1, x)
-        terms[np.isneginf(terms).any(axis=-1)] = -np.inf
-        return terms.sum(axis=-1) - self._log_normaliser
+        x = np.asarray(as_rows(x, len(self.alpha), self._columns), float)
+        varies = self.alpha != 1  # x⁰ is 1, even at x = 0
+        with np.errstate(divide="ignore", invalid="ignore"):
+            log_p = np.log(x.compress(varies, -1)) @ (self.alpha[varies] - 1)
+        log_normaliser = gammaln(self.alpha).sum() - gammaln(self.alpha.sum())
+        possible = on_simplex(x) & ~np.isnan(log_p)
+        return np.where(possible, log_p - log_normaliser, -np.inf)[()]
 
     def sample(self, n: int, rng: np.random.Generator | int) -> Array:
         """Return `n` independent probability vectors, with shape (n, k)."""
@@ -87,11 +81,13 @@ class Dirichlet:
     def fit(cls, x: ArrayLike, weights: ArrayLike | None = None) -> Self:
         """Return the MLE from `x`, of shape (n, k), whose rows are probabilities.
 
+        >>> import numpy as np
+        >>> from probbook.distributions import Dirichlet
         >>> x = Dirichlet(alpha=[6, 3, 1]).sample(20_000, np.random.default_rng(0))
         >>> Dirichlet.fit(x).alpha.round()
         array([6., 3., 1.])
         """
-        x = as_array(x, "x", 2)
+        x, labels = as_array(x, "x", 2), column_labels(x)
         weights = as_weights(weights, len(x))
         check_simplex(x, "x")
         if weights is not None:
@@ -101,4 +97,5 @@ class Dirichlet:
                 "The MLE does not exist: x contains a zero. If x holds "
                 "normalised counts, use probbook.bayes.empirical_dirichlet."
             )
-        return cls(alpha=alpha_from_logs(np.log(x / x.sum(axis=1)[:, None]), weights))
+        alpha = alpha_from_logs(np.log(x / x.sum(axis=1)[:, None]), weights)
+        return cls(alpha=alpha)._set(_columns=labels)

@@ -4,12 +4,14 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from probbook._arrays import Array, as_array, as_count, as_weights, normalise, read_only
+from probbook._arrays import Array, as_array, as_count, as_weights, normalise
+from probbook._immutable import Immutable
 from probbook.distributions._discrete import SUM_TOLERANCE
 from probbook.distributions._named_values import (
     Values,
@@ -23,9 +25,10 @@ Variables = Mapping[str, Iterable[Any]]
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
-class JointTable:
+class JointTable(Immutable):
     """The probability of every combination of values, with one axis per variable.
 
+    >>> from probbook.distributions import JointTable
     >>> table = JointTable(
     ...     variables={"x": [0, 1], "y": [0, 1]},
     ...     probabilities=[[0.4, 0.1], [0.3, 0.2]],
@@ -54,6 +57,7 @@ class JointTable:
     def from_weights(cls, variables: Variables, weights: ArrayLike) -> Self:
         """Return the table that is proportional to `weights`, such as counts.
 
+        >>> from probbook.distributions import JointTable
         >>> JointTable.from_weights({"x": ["a", "b"]}, [3, 1]).probability(x="a")
         0.75
         """
@@ -68,6 +72,7 @@ class JointTable:
 
         `data` is a dictionary of equally long columns, or a data frame.
 
+        >>> from probbook.distributions import JointTable
         >>> JointTable.fit({"x": ["a", "b", "a", "a"]}).probability(x="b")
         0.25
         """
@@ -94,14 +99,21 @@ class JointTable:
     def probability(self, /, **event: Any) -> float:
         """Return the probability that the named variables take these values.
 
+        A number that a numerical variable never takes has probability 0. Any other
+        unlisted value is refused, as it is probably misspelt.
+
+        >>> from probbook.distributions import JointTable
         >>> JointTable.fit({"x": [0, 0, 1, 1], "y": [0, 1, 1, 1]}).probability(y=1)
         0.75
         """
-        return float(self.probabilities[self._index(event)].sum())
+        numbers = {n: v for n, v in event.items() if self._is_unlisted_number(n, v)}
+        index = self._index({n: v for n, v in event.items() if n not in numbers})
+        return 0.0 if numbers else float(self.probabilities[index].sum())
 
     def marginal(self, *names: str) -> Self:
         """Return the distribution of `names`, in that order, summing out the rest.
 
+        >>> from probbook.distributions import JointTable
         >>> table = JointTable.fit({"x": [0, 0, 1, 1], "y": [0, 1, 1, 1]})
         >>> table.marginal("y").probabilities
         array([0.25, 0.75])
@@ -115,6 +127,7 @@ class JointTable:
     def condition(self, /, **observed: Any) -> Self:
         """Return the distribution of the other variables, given those observed.
 
+        >>> from probbook.distributions import JointTable
         >>> table = JointTable.fit({"x": [0, 0, 1, 1], "y": [0, 1, 1, 1]})
         >>> table.condition(x=0).probabilities
         array([0.5, 0.5])
@@ -131,6 +144,7 @@ class JointTable:
         `likelihood` holds p(observation | value) for each value of `name`, up to a
         constant. Given `name`, the observation must be independent of the rest.
 
+        >>> from probbook.distributions import JointTable
         >>> prior = JointTable.from_weights({"coin": ["fair", "two heads"]}, [1, 1])
         >>> prior.update("coin", likelihood=[0.5, 1.0]).probabilities.round(3)
         array([0.333, 0.667])
@@ -145,6 +159,7 @@ class JointTable:
         With no names, it is called with every variable. Cells that cannot occur are
         skipped, so the function need not be defined there.
 
+        >>> from probbook.distributions import JointTable
         >>> die = JointTable.from_weights({"x": [1, 2, 3, 4]}, [1, 1, 1, 1])
         >>> die.expectation(lambda x: x**2, "x")
         7.5
@@ -156,6 +171,7 @@ class JointTable:
     def mean(self, name: str) -> float:
         """Return the expectation of a numerical variable.
 
+        >>> from probbook.distributions import JointTable
         >>> JointTable.fit({"x": [0, 0, 0, 20]}).mean("x")
         5.0
         """
@@ -164,6 +180,7 @@ class JointTable:
     def variance(self, name: str) -> float:
         """Return the expected squared distance of a variable from its mean.
 
+        >>> from probbook.distributions import JointTable
         >>> JointTable.fit({"x": [0, 4]}).variance("x")
         4.0
         """
@@ -172,6 +189,7 @@ class JointTable:
     def covariance(self, first: str, second: str) -> float:
         """Return the expected product of two variables' distances from their means.
 
+        >>> from probbook.distributions import JointTable
         >>> JointTable.fit({"x": [0, 2], "y": [2, 0]}).covariance("x", "y")
         -1.0
         """
@@ -181,6 +199,7 @@ class JointTable:
     def conditional_expectation(self, name: str, given: str) -> dict[Any, float]:
         """Return the mean of `name` for each value of `given` that can occur.
 
+        >>> from probbook.distributions import JointTable
         >>> table = JointTable.fit({"x": [0, 0, 1, 1], "y": [0, 1, 1, 1]})
         >>> table.conditional_expectation("y", given="x")
         {0: 0.5, 1: 1.0}
@@ -205,6 +224,8 @@ class JointTable:
         The tolerance is relative and allows for rounding. This is no statistical
         test: a table fitted to a sample is almost never exactly independent.
 
+        >>> import numpy as np
+        >>> from probbook.distributions import JointTable
         >>> coins = JointTable.from_weights({"x": [0, 1], "y": [0, 1]}, np.ones((2, 2)))
         >>> coins.independent("x", "y")
         True
@@ -222,20 +243,26 @@ class JointTable:
     def log_prob(self, data: Mapping[str, ArrayLike]) -> Array:
         """Return each example's log probability, summing out absent variables.
 
+        It is -inf if the example has a value that the table does not list.
+
+        >>> from probbook.distributions import JointTable
         >>> JointTable.fit({"x": [0, 1]}).log_prob({"x": [1, 1]}).round(3)
         array([-0.693, -0.693])
         """
         seen, codes = encode(data)
-        index = tuple(
-            np.array([self._position(name, value) for value in values])[column]
-            for (name, values), column in zip(seen.items(), codes, strict=True)
-        )
+        cells, index = self.marginal(*seen).probabilities, []
+        for (name, values), column in zip(seen.items(), codes, strict=True):
+            known = {value: i for i, value in enumerate(self.variables[name])}
+            index.append(np.array([known.get(v, -1) for v in values], int)[column])
+        listed = np.min(index, axis=0) >= 0
         with np.errstate(divide="ignore"):
-            return np.log(self.marginal(*seen).probabilities[index])
+            return np.log(cells[tuple(index)] * listed)
 
     def sample(self, n: int, rng: np.random.Generator | int) -> dict[str, NDArray[Any]]:
         """Return `n` independent examples, as one column per variable.
 
+        >>> import numpy as np
+        >>> from probbook.distributions import JointTable
         >>> table = JointTable.fit({"x": ["a", "b"]})
         >>> table.sample(3, np.random.default_rng(0))["x"].tolist()
         ['b', 'a', 'a']
@@ -259,10 +286,8 @@ class JointTable:
         """Fill in a new table from values and probabilities known to be valid."""
         if not variables or not all(isinstance(name, str) for name in variables):
             raise ValueError("A table needs at least one variable, named by a string.")
-        object.__setattr__(self, "names", tuple(variables))
-        object.__setattr__(self, "values", tuple(variables.values()))
-        object.__setattr__(self, "probabilities", read_only(cells))
-        return self
+        names, values = tuple(variables), tuple(variables.values())
+        return self._set(names=names, values=values, probabilities=cells)
 
     def _over(self, names: Sequence[str], cells: Array) -> Self:
         variables = {name: self.variables[name] for name in names}
@@ -283,6 +308,11 @@ class JointTable:
 
     def _position(self, name: str, value: Any) -> int:
         return position(value, self.values[self._axis(name)], f"a value of {name!r}")
+
+    def _is_unlisted_number(self, name: str, value: Any) -> bool:
+        listed = self.values[self._axis(name)]
+        numerical = all(isinstance(v, Real) and v == v for v in (value, *listed))
+        return numerical and value not in listed
 
     def _index(self, event: Mapping[str, Any]) -> tuple[int | slice, ...]:
         fixed = {name: self._position(name, value) for name, value in event.items()}

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from probbook._arrays import Array, as_array, as_count
+from probbook._columns import check_columns, column_labels
 from probbook._immutable import Immutable
 from probbook.distributions._discrete import as_simplex, check_simplex, is_natural
 
@@ -27,6 +28,9 @@ class MarkovChain(Immutable):
     transition: Array
 
     def __init__(self, *, initial: ArrayLike, transition: ArrayLike) -> None:
+        states = column_labels(initial) or column_labels(transition)
+        for side in (transition, getattr(transition, "T", None)):
+            check_columns(side, states, "transition")
         initial = as_simplex(initial, "initial")
         transition = as_array(transition, "transition", 2)
         k = len(initial)

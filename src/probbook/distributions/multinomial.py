@@ -1,20 +1,28 @@
 """The distribution of the counts in repeated draws from a categorical."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaln
 
-from probbook._arrays import Array, as_count, as_weights, read_only
-from probbook.distributions._discrete import as_naturals, as_simplex
+from probbook._arrays import Array, as_count, as_weights
+from probbook._columns import as_rows, column_labels
+from probbook._immutable import Immutable
+from probbook.distributions._discrete import (
+    as_naturals,
+    as_simplex,
+    is_natural,
+    log_or_zero,
+)
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class Multinomial:
+class Multinomial(Immutable):
     """How often each of k categories comes up in `trials` independent draws.
 
+    >>> from probbook.distributions import Multinomial
     >>> two_flips = Multinomial(trials=2, theta=[0.5, 0.5])
     >>> two_flips.prob([[2, 0], [1, 1], [0, 2]])
     array([0.25, 0.5 , 0.25])
@@ -24,8 +32,8 @@ class Multinomial:
     theta: Array
 
     def __init__(self, *, trials: int, theta: ArrayLike) -> None:
-        object.__setattr__(self, "trials", as_count(trials, "trials", 1))
-        object.__setattr__(self, "theta", read_only(as_simplex(theta, "theta")))
+        self._set(trials=as_count(trials, "trials", 1), _columns=column_labels(theta))
+        self._set(theta=as_simplex(theta, "theta"))
 
     @property
     def mean(self) -> Array:
@@ -42,13 +50,17 @@ class Multinomial:
         return np.exp(self.log_prob(x))
 
     def log_prob(self, x: ArrayLike) -> Array:
-        """Return the log-probability of each row of counts in `x`, shape (..., k)."""
-        counts = _as_counts(x, self.trials, len(self.theta))
-        log_orderings = gammaln(self.trials + 1) - _sum_log_factorials(counts)
-        never = self.theta == 0
-        log_theta = np.log(np.where(never, 1, self.theta))  # so that 0 log 0 = 0
-        log_prob = log_orderings + counts @ log_theta
-        return np.where(counts[..., never].any(axis=-1), -np.inf, log_prob)[()]
+        """Return the log-probability of each row of `x`, shape (..., k).
+
+        It is -inf unless the row holds counts that add up to `trials`.
+        """
+        x = as_rows(x, len(self.theta), self._columns)
+        # Any entry that cannot occur becomes a count that spoils its row's total.
+        allowed = is_natural(x) & (x <= self.trials * (self.theta > 0))
+        counts = np.where(allowed, x, np.int64(self.trials + 1)).astype(int, copy=False)
+        log_orderings = gammaln(self.trials + 1) - _row_sums(_log_factorials(counts))
+        log_p = log_orderings + counts @ log_or_zero(self.theta)
+        return np.where(_row_sums(counts) == self.trials, log_p, -np.inf)[()]
 
     def sample(self, n: int, rng: np.random.Generator | int) -> NDArray[np.int64]:
         """Draw `n` rows of counts, shape (n, k)."""
@@ -62,38 +74,28 @@ class Multinomial:
         if counts.ndim != 2:
             raise ValueError(f"x must have shape (n, k), not {counts.shape}.")
         shares = as_weights(weights, len(counts))
-        trials = int(counts[0].sum())
-        _check_totals(counts, trials)
-        totals = np.einsum("ij->j", counts) if shares is None else shares @ counts
-        if trials == 0:
+        sizes = _row_sums(counts)
+        if (sizes != sizes[0]).any():
+            raise ValueError(
+                f"The first row of x has {sizes[0]} trials, but another adds up to "
+                f"{sizes[sizes != sizes[0]][0]}. Use one Multinomial for each total, "
+                "or pool rows with Categorical.from_weights(x.sum(axis=0))."
+            )
+        if sizes[0] == 0:
             raise ValueError(
                 "The MLE does not exist: every count is 0. Pass some draws."
             )
-        return cls(trials=trials, theta=totals / totals.sum())
+        totals = counts.sum(axis=0) if shares is None else shares @ counts
+        fitted = cls(trials=sizes[0], theta=totals / totals.sum())
+        return fitted._set(_columns=column_labels(x))
 
 
-def _sum_log_factorials(counts: NDArray[np.int64]) -> Array:
+def _log_factorials(counts: NDArray[np.int64]) -> Array:
     largest = counts.max(initial=0)
     if largest < counts.size:  # values repeat, so work each one out once
-        logs = gammaln(np.arange(1, largest + 2)).take(counts)
-    else:
-        logs = gammaln(counts + 1)
-    return np.einsum("...j->...", logs)
+        return gammaln(np.arange(largest + 1) + 1).take(counts)
+    return gammaln(counts + 1)
 
 
-def _as_counts(x: ArrayLike, trials: int, k: int) -> NDArray[np.int64]:
-    counts = as_naturals(x, "x")
-    if counts.shape[-1:] != (k,):
-        raise ValueError(f"x must have {k} counts a row, but has shape {counts.shape}.")
-    _check_totals(counts, trials)
-    return counts
-
-
-def _check_totals(counts: NDArray[np.int64], trials: int) -> None:
-    totals = np.einsum("...j->...", counts)
-    if (totals != trials).any():
-        raise ValueError(
-            f"Each row of x must add up to the {trials} trials, but one adds up to "
-            f"{totals[totals != trials][0]}. Use one Multinomial for each total, or "
-            "pool rows with Categorical.from_weights(x.sum(axis=0))."
-        )
+def _row_sums(x: NDArray[Any]) -> NDArray[Any]:
+    return np.einsum("...j->...", x)

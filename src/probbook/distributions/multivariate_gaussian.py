@@ -7,20 +7,23 @@ from typing import Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from probbook._arrays import Array, as_array, as_count, as_weights, read_only
+from probbook._arrays import Array, as_array, as_count, as_unmasked, as_weights
+from probbook._columns import Labels, as_rows, check_columns, column_labels
+from probbook._immutable import Immutable
 from probbook.distributions._covariance_factor import (
     Factor,
     Indices,
     covariance_from_root,
     factorise,
+    solve_lower,
+    squared_length,
 )
-from probbook.distributions._moments import moments
 
 Structure = Literal["spherical", "diagonal", "full"]
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class MultivariateGaussian:
+class MultivariateGaussian(Immutable):
     """N(mean, covariance), with a mean of shape (d,) and a covariance of shape (d, d).
 
     A singular covariance gives a degenerate Gaussian, which lives on a line, plane or
@@ -28,6 +31,7 @@ class MultivariateGaussian:
     every other method works. A variable counts as determined by the others when they
     leave under 2e-14 × d of its variance unexplained, whatever its units.
 
+    >>> from probbook.distributions import MultivariateGaussian
     >>> pair = MultivariateGaussian(mean=[0, 0], covariance=[[4, 2], [2, 2]])
     >>> print(f"{pair.log_prob([0, 0]):.3f}")
     -2.531
@@ -41,6 +45,8 @@ class MultivariateGaussian:
     _factor: Factor = field(repr=False)
 
     def __init__(self, *, mean: ArrayLike, covariance: ArrayLike) -> None:
+        labels = column_labels(mean) or column_labels(covariance)
+        check_columns(covariance, labels, "covariance")
         mean = as_array(mean, "mean", 1)
         covariance = as_array(covariance, "covariance")
         d = len(mean)
@@ -51,9 +57,8 @@ class MultivariateGaussian:
                 f"covariance must have shape {(d, d)} to match the mean, not "
                 f"{covariance.shape}. For variances alone, pass np.diag(variances)."
             )
-        object.__setattr__(self, "mean", read_only(mean))
-        object.__setattr__(self, "covariance", read_only(covariance))
-        object.__setattr__(self, "_factor", factorise(covariance))
+        self._set(mean=mean, covariance=covariance, _columns=labels)
+        self._set(_factor=factorise(covariance))
 
     @property
     def dimension(self) -> int:
@@ -68,16 +73,25 @@ class MultivariateGaussian:
     def log_prob(self, x: ArrayLike) -> Array:
         """Return the log density of one point (d,), or of each row of (n, d)."""
         self._require_density()
-        d, log_determinant = self.dimension, self._factor.log_determinant
-        log_normaliser = 0.5 * (d * math.log(2 * math.pi) + log_determinant)
-        return -0.5 * self._squared_mahalanobis(x) - log_normaliser
+        L, d = self._factor.root, self.dimension  # the Cholesky factor: L Lᵀ = Σ
+        z = solve_lower(L, as_rows(x, d, self._columns) - self.mean)  # L z = x - μ
+        log_normaliser = np.log(L.diagonal()).sum() + d / 2 * math.log(2 * math.pi)
+        return -0.5 * squared_length(z) - log_normaliser
 
     def mahalanobis(self, x: ArrayLike) -> Array:
         """Return √((x - μ)ᵀ Σ⁻¹ (x - μ)) for one point (d,), or each row of (n, d).
 
         A degenerate Gaussian measures within its support, and gives infinity off it.
         """
-        return np.sqrt(self._squared_mahalanobis(x))
+        x = as_rows(x, self.dimension, self._columns)
+        if self.rank == self.dimension:
+            return np.sqrt(
+                squared_length(solve_lower(self._factor.root, x - self.mean))
+            )
+        with np.errstate(invalid="ignore"):  # an infinite x is off the support
+            z, possible = self._factor.solve(x.reshape(-1, self.dimension), self.mean)
+        squares = np.where(possible, squared_length(z), np.inf)
+        return np.sqrt(squares.reshape(x.shape[:-1]))
 
     def entropy(self) -> float:
         """Return the differential entropy in nats: -inf if degenerate."""
@@ -86,26 +100,24 @@ class MultivariateGaussian:
 
     def sample(self, n: int, rng: np.random.Generator | int) -> Array:
         """Return independent draws of shape (n, d), given a generator or a seed."""
+        R = self._factor.root  # R Rᵀ = Σ, with shape (d, rank)
         z = np.random.default_rng(rng).standard_normal((as_count(n, "n"), self.rank))
-        x = self._factor.multiply(z)  # R z, where R Rᵀ = Σ
-        x += self.mean
-        return x
+        return z @ R.T + self.mean
 
     def affine(self, A: ArrayLike, b: ArrayLike = 0.0) -> Self:
         """Return the distribution of A x + b, for any A of shape (m, d).
 
         `b` has shape (m,), or is one number for every output.
         """
-        A, b = _as_affine_map(A, b, self.dimension)
+        A, b = _as_affine_map(A, b, self)
         root = A @ self._factor.root  # A Σ Aᵀ = (A R)(A R)ᵀ
         covariance = covariance_from_root(root, A**2 @ self.covariance.diagonal())
         return type(self)(mean=A @ self.mean + b, covariance=covariance)
 
     def marginal(self, indices: ArrayLike) -> Self:
         """Return the distribution of x[indices], given positions or a Boolean mask."""
-        kept = _as_indices(indices, self.dimension)
-        covariance = self.covariance[np.ix_(kept, kept)]
-        return type(self)(mean=self.mean[kept], covariance=covariance)
+        a = self._positions(indices)
+        return self._over(a, self.mean[a], self.covariance[np.ix_(a, a)])
 
     def condition(self, indices: ArrayLike, values: ArrayLike) -> Self:
         """Return the other variables, in their order, given x[indices] = values.
@@ -113,15 +125,21 @@ class MultivariateGaussian:
         `indices` are positions or a Boolean mask. A degenerate Gaussian rules some
         values out, and conditioning on those raises an error.
         """
-        seen = _as_indices(indices, self.dimension)
+        seen = self._positions(indices)
+        check_columns(values, self._labels(seen), "values")
         values, rest = _as_observation(values, seen, self.dimension)
         # In x = μ + R z, the values fix part of z and leave the remainder free.
         seen_factor, fixed, free = self._factor.split(seen)
         z, possible = seen_factor.solve(values[None], self.mean[seen])
-        _require_possible(possible[0])
+        if not possible[0]:
+            raise ValueError(
+                "These values are impossible: the observed variables are constant or "
+                "determine one another, and the values disagree. Observe fewer, or "
+                "allow for noise by adding a little to the covariance's diagonal."
+            )
         mean = self.mean[rest] + fixed[rest] @ z[0]
         covariance = covariance_from_root(free[rest], self.covariance[rest, rest])
-        return type(self)(mean=mean, covariance=covariance)
+        return self._over(rest, mean, covariance)
 
     @classmethod
     def fit(
@@ -142,29 +160,50 @@ class MultivariateGaussian:
         If the covariance comes out singular there is no MLE, and this raises an error,
         unless `allow_singular` asks for the degenerate Gaussian with those moments.
 
+        >>> from probbook.distributions import MultivariateGaussian
         >>> x = [[0, 0], [2, 4]]
         >>> MultivariateGaussian.fit(x, regularisation=0.5).covariance
         array([[1.5, 2. ],
                [2. , 4.5]])
         """
-        x, extra = _as_training_data(x, structure, regularisation)
-        weights = as_weights(weights, len(x))
-        mean, covariance = moments(x, weights, full=structure == "full")
-        variances = covariance.diagonal()
-        if structure == "spherical":
-            variances = variances.mean()
-        np.fill_diagonal(covariance, variances + extra)
-        fitted = cls(mean=mean, covariance=covariance)
+        data, shares = _as_training_data(x, weights)  # unweighted, each share is 1/n
+        extra = _as_regularisation(regularisation, x, data.shape[1])
+        origin = data[shares.argmax()]  # measuring from an example saves digits
+        deviations = data - origin
+        mean = shares @ deviations
+        deviations -= mean
+        deviations *= np.sqrt(shares)[:, None]
+        S = deviations.T @ deviations
+        covariance = _restrict(S, structure) + np.diag(extra)
+        fitted = cls(mean=origin + mean, covariance=covariance)
         if fitted.rank < fitted.dimension and not allow_singular:
-            raise _singular_fit(fitted, len(x))
-        return fitted
+            raise _singular_fit(fitted, len(data))
+        return fitted._set(_columns=column_labels(x))
 
-    def _squared_mahalanobis(self, x: ArrayLike) -> Array:
-        x, d = as_array(x, "x"), self.dimension
-        if x.shape[-1:] != (d,):
-            raise ValueError(f"x must have shape ({d},) or (n, {d}), not {x.shape}.")
-        squares = self._factor.squared_distances(x.reshape(-1, d), self.mean)
-        return squares.reshape(x.shape[:-1])[()]
+    def _positions(self, indices: ArrayLike) -> Indices:
+        given, d = np.atleast_1d(as_unmasked(indices, "indices")), self.dimension
+        if given.dtype == bool:
+            check_columns(indices, self._columns, "indices")
+        try:
+            positions = np.arange(d)[given if given.size else []]
+        except IndexError as error:
+            raise ValueError(
+                f"indices must be whole numbers from 0 to {d - 1}, or a Boolean mask "
+                f"of length {d} ({error})."
+            ) from None
+        if positions.ndim != 1 or len(set(positions.tolist())) < len(positions):
+            raise ValueError(
+                "indices must be a flat list that names no variable twice."
+            )
+        return positions
+
+    def _labels(self, positions: Indices) -> Labels:
+        return tuple(self._columns[j] for j in positions) if self._columns else ()
+
+    def _over(self, positions: Indices, mean: Array, covariance: Array) -> Self:
+        """Return a Gaussian over some of the variables, which keep their labels."""
+        gaussian = type(self)(mean=mean, covariance=covariance)
+        return gaussian._set(_columns=self._labels(positions))
 
     def _require_density(self) -> None:
         if self.rank < self.dimension:
@@ -173,20 +212,6 @@ class MultivariateGaussian:
                 f"{self.rank} of {self.dimension}). Add a little to the diagonal, or "
                 "take the marginal of variables that do not determine one another."
             )
-
-
-def _as_indices(indices: ArrayLike, d: int) -> Indices:
-    given = np.atleast_1d(indices)
-    try:
-        positions = np.arange(d)[given if given.size else []]
-    except IndexError as error:
-        raise ValueError(
-            f"indices must be whole numbers from 0 to {d - 1}, or a Boolean mask of "
-            f"length {d} ({error})."
-        ) from None
-    if positions.ndim != 1 or len(set(positions.tolist())) < len(positions):
-        raise ValueError("indices must be a flat list that names no variable twice.")
-    return positions
 
 
 def _as_observation(values: ArrayLike, seen: Indices, d: int) -> tuple[Array, Indices]:
@@ -202,8 +227,11 @@ def _as_observation(values: ArrayLike, seen: Indices, d: int) -> tuple[Array, In
     return values, np.delete(np.arange(d), seen)
 
 
-def _as_affine_map(A: ArrayLike, b: ArrayLike, d: int) -> tuple[Array, Array]:
-    A, b = as_array(A, "A"), as_array(b, "b")
+def _as_affine_map(
+    A: ArrayLike, b: ArrayLike, source: MultivariateGaussian
+) -> tuple[Array, Array]:
+    check_columns(A, source._columns, "A")
+    A, b, d = as_array(A, "A"), as_array(b, "b"), source.dimension
     if A.shape[1:] != (d,):
         raise ValueError(f"A must have shape (m, {d}), a row an output, not {A.shape}.")
     if b.shape not in ((), (len(A),)):
@@ -211,31 +239,36 @@ def _as_affine_map(A: ArrayLike, b: ArrayLike, d: int) -> tuple[Array, Array]:
     return A, b
 
 
-def _as_training_data(
-    x: ArrayLike, structure: str, regularisation: ArrayLike
-) -> tuple[Array, Array]:
-    x, extra = as_array(x, "x", 2), as_array(regularisation, "regularisation")
-    if x.shape[1] == 0:
+def _as_training_data(x: ArrayLike, weights: ArrayLike | None) -> tuple[Array, Array]:
+    data = as_array(x, "x", 2)
+    if data.shape[1] == 0:
         raise ValueError("x has no columns. A Gaussian needs at least one variable.")
-    if structure not in get_args(Structure):
+    shares = as_weights(weights, len(data))
+    return data, np.full(len(data), 1 / len(data)) if shares is None else shares
+
+
+def _as_regularisation(regularisation: ArrayLike, x: ArrayLike, d: int) -> Array:
+    check_columns(regularisation, column_labels(x), "regularisation")
+    extra = as_array(regularisation, "regularisation")
+    if extra.shape not in ((), (d,)) or extra.min() < 0:
         raise ValueError(
-            f"structure must be one of {get_args(Structure)}, not {structure!r}."
-        )
-    if extra.shape not in ((), x.shape[1:]) or extra.min() < 0:
-        raise ValueError(
-            f"regularisation must be one number, or {x.shape[1]} (one per column), "
+            f"regularisation must be one number, or {d} (one per column), "
             "and at least 0."
         )
-    return x, extra
+    return np.full(d, extra)
 
 
-def _require_possible(possible: bool) -> None:
-    if not possible:
-        raise ValueError(
-            "These values are impossible: the observed variables are constant or "
-            "determine one another, and the values disagree. Observe fewer variables, "
-            "or allow for noise by adding a little to the covariance's diagonal."
-        )
+def _restrict(S: Array, structure: Structure) -> Array:
+    """Return the likeliest covariance of this structure, if the data's own is S."""
+    if structure == "full":
+        return S
+    if structure == "diagonal":
+        return np.diag(S.diagonal())
+    if structure == "spherical":
+        return S.diagonal().mean() * np.eye(len(S))
+    raise ValueError(
+        f"structure must be one of {get_args(Structure)}, not {structure!r}."
+    )
 
 
 def _singular_fit(fitted: MultivariateGaussian, n: int) -> ValueError:

@@ -8,10 +8,10 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from probbook._arrays import Array, as_array, as_weights
-from probbook.distributions._discrete import as_bits
-from probbook.distributions._gaussian_columns import GaussianColumns
-from probbook.distributions._moments import column_moments
+from probbook._arrays import Array, as_array, as_count
+from probbook._columns import as_rows, column_labels
+from probbook._immutable import Immutable
+from probbook.distributions._covariance_factor import squared_length
 from probbook.distributions.bernoulli import Bernoulli
 from probbook.distributions.gaussian import Gaussian
 
@@ -31,13 +31,14 @@ class Family(Protocol):
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class Product:
+class Product(Immutable):
     """Independent columns: p(x) = p_1(x_1) p_2(x_2) ... p_d(x_d).
 
     `factors` is a list with a distribution for each column, or one `Bernoulli`
     whose `theta` has an entry for each column.
 
-    >>> from probbook.distributions import Categorical
+    >>> import numpy as np
+    >>> from probbook.distributions import Bernoulli, Categorical, Product
     >>> pair = Product(factors=[Bernoulli(theta=0.5), Categorical(theta=[0.2, 0.8])])
     >>> np.exp(pair.log_prob([[1, 0], [0, 1]]))
     array([0.1, 0.4])
@@ -48,24 +49,8 @@ class Product:
     factors: tuple[Factor, ...] | Bernoulli
 
     def __init__(self, *, factors: Iterable[Factor] | Bernoulli) -> None:
-        object.__setattr__(self, "factors", _as_factors(factors))
-
-    @cached_property
-    def _columns(self) -> tuple[Factor, ...] | Bernoulli | GaussianColumns:
-        """The factors, merged into one if they are all Bernoulli or all Gaussian."""
-        if isinstance(self.factors, Bernoulli):
-            return self.factors
-        bells = [
-            (f.mean, f.std)
-            for f in self.factors
-            if type(f) is Gaussian and f.variance > 0
-        ]
-        if len(bells) == self.dimension:
-            return GaussianColumns(*np.transpose(bells).copy())
-        thetas = [f.theta for f in self.factors if isinstance(f, Bernoulli)]
-        if len(thetas) < self.dimension:
-            return self.factors
-        return Bernoulli(theta=np.array(thetas))
+        labels = factors._columns if isinstance(factors, Bernoulli) else ()
+        self._set(factors=_as_factors(factors), _columns=labels)
 
     @property
     def dimension(self) -> int:
@@ -74,22 +59,33 @@ class Product:
             return np.size(self.factors.theta)
         return len(self.factors)
 
+    @cached_property
+    def _gaussians(self) -> Array | None:
+        """The means and standard deviations, if every factor is a Gaussian density."""
+        factors = () if isinstance(self.factors, Bernoulli) else self.factors
+        pairs = [(f.mean, f.std) for f in factors if type(f) is Gaussian and f.std > 0]
+        return np.transpose(pairs).copy() if len(pairs) == self.dimension else None
+
     def log_prob(self, x: ArrayLike) -> Array:
         """Return the log-probability of each row of `x`, shape (..., d)."""
-        if isinstance(self._columns, Bernoulli):
-            bits = self._check_width(as_bits(x, "x"))
-            return _bernoulli_log_prob(bits, np.asarray(self._columns.theta))
-        x = self._check_width(as_array(x, "x"))
-        if isinstance(self._columns, GaussianColumns):
-            return self._columns.log_prob(x)
-        return np.sum([f.log_prob(x[..., j]) for j, f in enumerate(self._columns)], 0)
+        x = as_rows(x, self.dimension, self._columns)
+        if isinstance(self.factors, Bernoulli):
+            return np.einsum("...j->...", self.factors.log_prob(x))
+        if self._gaussians is not None:  # a loop over 784 pixels would be slow
+            mu, sigma = self._gaussians
+            log_normaliser = np.log(sigma * np.sqrt(2 * np.pi)).sum()
+            return -0.5 * squared_length((x - mu) / sigma) - log_normaliser
+        return np.sum([f.log_prob(x[..., j]) for j, f in enumerate(self.factors)], 0)
 
     def sample(self, n: int, rng: np.random.Generator | int) -> NDArray[Any]:
         """Draw `n` rows, shape (n, d)."""
         rng = np.random.default_rng(rng)  # one stream, or a seed would tie the columns
-        if not isinstance(self._columns, tuple):
-            return self._columns.sample(n, rng)
-        return np.column_stack([factor.sample(n, rng) for factor in self._columns])
+        if isinstance(self.factors, Bernoulli):
+            return self.factors.sample(n, rng)
+        if self._gaussians is not None:
+            mu, sigma = self._gaussians
+            return rng.standard_normal((len(mu), as_count(n, "n"))).T * sigma + mu
+        return np.array([factor.sample(n, rng) for factor in self.factors]).T
 
     @classmethod
     def fit(
@@ -105,13 +101,7 @@ class Product:
         """
         if family is Bernoulli:
             return cls(factors=Bernoulli.fit(x, weights))
-        x = as_array(x, "x", 2)
-        if family is Gaussian and x.size:
-            means, variances = column_moments(x, as_weights(weights, len(x)))
-            if variances.all():  # or else the loop below says which column has no MLE
-                pairs = zip(means.tolist(), variances.tolist(), strict=True)
-                return cls(factors=[Gaussian(mean=m, variance=v) for m, v in pairs])
-        columns = x.T
+        columns = as_array(x, "x", 2).T
         families = family if isinstance(family, Sequence) else [family] * len(columns)
         if len(families) != len(columns):
             raise ValueError(
@@ -123,26 +113,7 @@ class Product:
                 factors.append(families[j].fit(column, weights))
             except ValueError as error:
                 raise ValueError(f"Column {j}: {error}") from error
-        return cls(factors=factors)
-
-    def _check_width(self, x: NDArray[Any]) -> NDArray[Any]:
-        if x.shape[-1:] != (self.dimension,):
-            raise ValueError(
-                f"x must have {self.dimension} columns, but has shape {x.shape}."
-            )
-        return x
-
-
-def _bernoulli_log_prob(bits: NDArray[np.bool_], theta: Array) -> Array:
-    """Return the sum over j of log p(bits[..., j] | theta[j]), for checked inputs."""
-    certain = (theta == 0) | (theta == 1)
-    with np.errstate(divide="ignore"):
-        log_one = np.where(certain, 0, np.log(theta))
-        log_zero = np.where(certain, 0, np.log1p(-theta))
-    # A product with the log-odds; einsum does not copy the bits into floats.
-    log_prob = np.einsum("...j,j->...", bits, log_one - log_zero) + log_zero.sum()
-    impossible = (bits[..., certain] != (theta[certain] == 1)).any(axis=-1)
-    return np.where(impossible, -np.inf, log_prob)[()]
+        return cls(factors=factors)._set(_columns=column_labels(x))
 
 
 def _as_factors(

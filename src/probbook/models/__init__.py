@@ -8,8 +8,16 @@ softmax models, `BernoulliNB` and `MultinomialNB` also take a SciPy sparse matri
 from probbook.models.bag_of_words import BagOfWords
 from probbook.models.base import ConvergenceWarning
 from probbook.models.descent import gradient_descent, numerical_gradient
-from probbook.models.gaussian_classifiers import GaussianDiscriminant, GaussianNB
-from probbook.models.linear_classifiers import LogisticRegression, SoftmaxRegression
+from probbook.models.gaussian_classifiers import (
+    GaussianClassifier,
+    GaussianDiscriminant,
+    GaussianNB,
+)
+from probbook.models.linear_classifiers import (
+    LinearClassifier,
+    LogisticRegression,
+    SoftmaxRegression,
+)
 from probbook.models.linear_regression import LinearRegression
 from probbook.models.links import (
     log_sigmoid,
@@ -26,8 +34,10 @@ __all__ = [
     "BagOfWords",
     "BernoulliNB",
     "ConvergenceWarning",
+    "GaussianClassifier",
     "GaussianDiscriminant",
     "GaussianNB",
+    "LinearClassifier",
     "LinearRegression",
     "LogisticRegression",
     "MixtureOfRegressions",

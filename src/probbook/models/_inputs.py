@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from probbook._arrays import Array, as_array
+from probbook._arrays import Array, as_array, as_unmasked
 
 Matrix: TypeAlias = Any  # a 2-D float array, or a SciPy CSR array
 
@@ -18,7 +18,8 @@ def as_matrix(X: Any) -> Matrix:
     if matrix.ndim != 2:
         raise ValueError(
             f"X must have one row per example, but has shape {matrix.shape}. "
-            "Use X.reshape(-1, 1) for one feature or X.reshape(1, -1) for one example."
+            "Reshape your data: X.reshape(-1, 1) for one feature, or X.reshape(1, -1) "
+            "for one example."
         )
     if not is_sparse:
         return matrix
@@ -43,14 +44,16 @@ def _one_per_row(y: NDArray[Any], n: int) -> NDArray[Any]:
     return y.ravel()
 
 
-def as_targets(y: ArrayLike, n: int) -> Array:
+def as_targets(y: ArrayLike, n: int, *, infinite: bool = False) -> Array:
     """Return `n` real targets."""
-    return _one_per_row(as_array(y, "y"), n)
+    return _one_per_row(as_array(y, "y", infinite=infinite), n)
 
 
 def as_labels(y: ArrayLike, n: int) -> NDArray[Any]:
     """Return `n` class labels, of any type."""
-    labels = _one_per_row(np.asarray(y), n)
+    labels = _one_per_row(as_unmasked(y, "y"), n)
+    if labels.dtype.kind == "f" and np.isinf(labels).any():
+        raise ValueError("y contains an infinity. Pass class labels.")
     if labels.dtype.kind == "U" and isinstance(y, list | tuple):
         # NumPy would quietly turn a NaN or a number among strings into a string.
         given = np.asarray(y, dtype=object).ravel()

@@ -1,21 +1,16 @@
-"""Least squares with an intercept, by the quickest route that keeps its digits."""
+"""Least squares with an intercept, on standardised columns."""
 
 import warnings
-from functools import partial
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import cho_solve, lapack
+from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, lsqr
 
 from probbook._arrays import Array
 from probbook.models._inputs import Matrix
 from probbook.models._matrices import remove_offsets, sums_of_squares
 from probbook.models.base import ConvergenceWarning
-
-_WEAK = (
-    1e-8  # an eigenvalue below this share of the largest spoils the normal equations
-)
 
 
 def _spreads(centred_squares: Array) -> Array:
@@ -25,42 +20,21 @@ def _spreads(centred_squares: Array) -> Array:
 
 def _dense(X: Array, means: Array, y: Array) -> Array:
     """Solve the normal equations if they are well conditioned, else use the SVD."""
-    scatter = X.T @ X
-    scatter -= np.outer(len(y) * means, means)
+    scatter = X.T @ X - np.outer(len(y) * means, means)
     spreads = _spreads(scatter.diagonal())
-    varies = np.isfinite(spreads)
-    scatter /= spreads
-    scatter /= spreads[:, None]
-    np.fill_diagonal(scatter, 1)  # these are now correlations
-    upper, failed = lapack.dpotrf(scatter.T)
-    # This estimates the ratio of the smallest eigenvalue to the largest.
-    ratio = 0 if failed else lapack.dpocon(upper, np.linalg.norm(scatter, 1))[0]
-    if ratio > _WEAK:
-        inverse_times = partial(cho_solve, (upper, False), check_finite=False)
-    else:
-        values, vectors = np.linalg.eigh(scatter)
-        weak = values < _WEAK * values[-1]
-        # Exactly redundant directions are dropped. Nearly redundant ones need the SVD.
-        directions = vectors[:, weak] / spreads[:, None]
-        lengths = np.linalg.norm(X @ directions - means @ directions, axis=0)
-        if lengths.max(initial=0) > 1e-12 * np.sqrt(values[-1]):
-            weights = np.zeros(len(means))
-            standardised = (X[:, varies] - means[varies]) / spreads[varies]
-            weights[varies] = np.linalg.lstsq(standardised, y)[0] / spreads[varies]
-            return weights
-        inverse_times = partial(_divide_along, vectors[:, ~weak], values[~weak])
+    correlations = scatter / spreads / spreads[:, None]
+    np.fill_diagonal(correlations, 1)
+    upper, failed = lapack.dpotrf(correlations.T)
+    # dpocon estimates the ratio of the smallest eigenvalue to the largest.
+    if failed or lapack.dpocon(upper, np.linalg.norm(correlations, 1))[0] < 1e-8:
+        return np.linalg.lstsq(((X - means) / spreads), y, 1e-12)[0] / spreads
 
     def solve(targets: Array) -> Array:
-        return inverse_times((targets - targets.mean()) @ X / spreads) / spreads
+        moments = (targets - targets.mean()) @ X / spreads
+        return lapack.dpotrs(upper, moments)[0] / spreads
 
     weights = solve(y)
-    if ratio < 1e-2:  # fitting the residuals restores lost digits
-        weights += solve(y - X @ weights)
-    return weights
-
-
-def _divide_along(vectors: Array, values: Array, moments: Array) -> Array:
-    return vectors @ (moments @ vectors / values)
+    return weights + solve(y - X @ weights)  # fitting the residuals restores digits
 
 
 def _sparse(X: Matrix, means: Array, y: Array) -> Array:
@@ -79,7 +53,7 @@ def _sparse(X: Matrix, means: Array, y: Array) -> Array:
             "Sparse least squares has not converged. Drop nearly redundant columns, "
             "or pass X.toarray().",
             ConvergenceWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
     return solution / spreads
 

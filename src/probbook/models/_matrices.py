@@ -1,4 +1,4 @@
-"""Column statistics that work alike on dense and sparse matrices."""
+"""Matrix operations that work alike on dense and sparse matrices."""
 
 import numpy as np
 from scipy import sparse
@@ -38,28 +38,19 @@ def sums_of_squares(X: Matrix) -> Array:
     return np.einsum("ij,ij->j", X, X)
 
 
-def class_sums(X: Matrix, codes: Codes, k: int) -> Array:
-    """Add up the rows of each class, in one pass. The result has shape (k, d)."""
-    n, d = X.shape
-    if sparse.issparse(X):
-        rows = np.repeat(codes.astype(X.indices.dtype), np.diff(X.indptr))
-        return sparse.coo_array((X.data, (rows, X.indices)), shape=(k, d)).toarray()
-    if k * n < 10_000 or not X.flags.c_contiguous:
-        return (codes == np.arange(k)[:, None]) @ X
-    return sparse.csc_array((np.ones(n), codes, np.arange(n + 1)), shape=(k, n)) @ X
+def one_hot(codes: Codes, k: int) -> Array:
+    """Return an (n, k) matrix with a 1 in each row, in the column of its class."""
+    return (np.arange(k)[:, None] == codes).T.astype(float)
 
 
 def linear_scores(X: Matrix, weights: Array, intercepts: Array | float) -> Array:
-    """Return `X @ weights.T + intercepts`, stored column by column.
+    """Return X Wᵀ + b, stored by column: NumPy then sums over classes far faster."""
+    return np.add((weights @ X.T).T, intercepts, order="F")
 
-    NumPy reduces over a few classes many times faster in that layout.
-    """
-    if len(weights) == 2 and not weights[0].any():  # two classes, one the reference
-        scores = np.empty((X.shape[0], 2), order="F")
-        scores[:, 0], second = intercepts + np.zeros(2)
-        np.add(X @ weights[1], second, out=scores[:, 1])
-        return scores
-    dense = isinstance(X, np.ndarray)
-    scores = (weights @ X.T).T if dense else np.asfortranarray(X @ weights.T)
-    scores += intercepts
-    return scores
+
+def with_ones(X: Matrix) -> Matrix:
+    """Return `X` with a last column of ones, whose weight is the intercept."""
+    ones = np.ones((X.shape[0], 1))
+    if sparse.issparse(X):
+        return sparse.hstack([X, sparse.csr_array(ones)], format="csr")
+    return np.concatenate([X, ones], 1, np.empty((len(X), X.shape[1] + 1), order="F"))

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, repeat
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from probbook._arrays import as_count
+from probbook.models._estimator import Estimator
 
 _WORD = re.compile(r"\w\w+")
 
@@ -27,13 +29,14 @@ def _split(documents: Iterable[str]) -> list[list[str]]:
 
 
 @dataclass(kw_only=True, eq=False)
-class BagOfWords:
+class BagOfWords(Estimator):
     """Count the words of each document, ignoring case and order.
 
     A word is a run of two or more letters, digits or underscores. The vocabulary,
     `words_`, holds those found in at least `min_documents` training documents. Any
     other word is ignored.
 
+    >>> from probbook.models import BagOfWords
     >>> bag = BagOfWords().fit(["Good tea, good price", "Bad tea"])
     >>> bag.words_.tolist()
     ['bad', 'good', 'price', 'tea']
@@ -41,28 +44,36 @@ class BagOfWords:
     [[0.0, 2.0, 0.0, 0.0]]
     """
 
+    _role, _learned_last, _accepts_sparse = "transformer", "vocabulary_", False
+
     min_documents: int = 1
 
-    def fit(self, documents: Iterable[str]) -> Self:
-        """Learn the vocabulary."""
+    def fit(self, documents: Iterable[str], y: object = None) -> Self:
+        """Learn the vocabulary. `y` is for pipelines, and is unused."""
         self._learn(_split(documents))
         return self
 
     def transform(self, documents: Iterable[str]) -> sparse.csr_array:
         """Return the counts, with a row per document and a column per word."""
-        if not hasattr(self, "vocabulary_"):
-            raise ValueError("This BagOfWords has no vocabulary. Call fit first.")
+        self._require_fit()
         return self._count(_split(documents))
 
-    def fit_transform(self, documents: Iterable[str]) -> sparse.csr_array:
+    def fit_transform(
+        self, documents: Iterable[str], y: object = None
+    ) -> sparse.csr_array:
         """Learn the vocabulary and return the counts, reading the documents once."""
         split = _split(documents)
         self._learn(split)
         return self._count(split)
 
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[Any]:
+        """Return `words_`, under the name that scikit-learn's pipelines use."""
+        self._require_fit()
+        return self.words_
+
     def _learn(self, split: list[list[str]]) -> None:
         least = as_count(self.min_documents, "min_documents", 1)
-        found_in = Counter(chain.from_iterable(map(set, split) if least > 1 else split))
+        found_in = Counter(chain.from_iterable(map(set, split)))
         words = sorted(word for word, count in found_in.items() if count >= least)
         if not words:
             raise ValueError(

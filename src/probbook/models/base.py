@@ -1,6 +1,6 @@
 """What all the models share: checked inputs, and predictions made from scores."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,27 +14,6 @@ from probbook.models._inputs import Matrix, as_labels, as_matrix, as_targets
 from probbook.models.links import log_softmax, softmax
 
 
-def _two_class_softmax(scores: Array) -> Array:
-    """Overwrite each score with 1 / (1 + exp(other - own)), with one exp a row."""
-    first, second = scores.T
-    with np.errstate(over="ignore", divide="ignore"):  # 1 / inf is the right answer, 0
-        second -= first
-        np.exp(second, out=first)
-        np.divide(1, first, out=second)
-    scores += 1
-    return np.divide(1, scores, out=scores)
-
-
-def _best_columns(scores: Array) -> NDArray[Any]:
-    """Return `scores.argmax(axis=1)`, which is slow on many short rows."""
-    k = scores.shape[1]
-    if k == 2:
-        return scores[:, 1] > scores[:, 0]
-    countdown = np.arange(k, 0, -1, dtype=np.min_scalar_type(k))  # ties go to the first
-    is_best = scores == scores.max(axis=1, keepdims=True)
-    return k - (is_best * countdown).max(axis=1)
-
-
 class ConvergenceWarning(UserWarning):
     """An iterative fit stopped before it reached an optimum."""
 
@@ -42,23 +21,26 @@ class ConvergenceWarning(UserWarning):
 class Model(Estimator):
     """Remembers the columns that it was fitted to, and refuses any others."""
 
-    _accepts_sparse: ClassVar[bool] = True
     n_features_in_: int
 
     def _matrix(self, X: Any) -> Matrix:
         if sparse.issparse(X) and not self._accepts_sparse:
             raise ValueError(
-                f"{type(self).__name__} needs dense features. Pass X.toarray(), "
-                "or use MultinomialNB, BernoulliNB or SoftmaxRegression for text."
+                f"{type(self).__name__} does not take sparse features. Pass "
+                "X.toarray(), or use MultinomialNB, BernoulliNB or SoftmaxRegression."
             )
         return as_matrix(X)
 
-    def _start_fit(self, X: Any) -> Matrix:
+    def _start_fit(self, X: Any, y: Any) -> Matrix:
         vars(self).pop("n_features_in_", None)  # a failed fit must not look finished
+        if y is None:
+            raise ValueError("fit requires y to be passed, but the target y is None.")
         matrix = self._matrix(X)
         if 0 in matrix.shape:
             raise ValueError(
-                f"X has shape {matrix.shape}. Pass at least one row and one column."
+                f"X has {matrix.shape[0]} rows and {matrix.shape[1]} feature(s) "
+                f"(shape={matrix.shape}) while a minimum of 1 is required. Pass at "
+                "least one of each."
             )
         self._columns = column_labels(X)
         return matrix
@@ -74,24 +56,18 @@ class Model(Estimator):
         check_columns(X, self._columns, "X")
         return matrix
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "n_features_in_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required, tags.input_tags.sparse = True, self._accepts_sparse
-        return tags
-
 
 class Regressor(Model):
     """A model of a real target."""
+
+    _role = "regressor"
 
     def _fit(self, X: Matrix, y: Array) -> None:
         raise NotImplementedError
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Learn from features of shape (n, d) and n real targets."""
-        X = self._start_fit(X)
+        X = self._start_fit(X, y)
         self._fit(X, as_targets(y, X.shape[0]))
         self.n_features_in_ = X.shape[1]
         return self
@@ -110,17 +86,11 @@ class Regressor(Model):
             )
         return float(1 - np.mean((y - predicted) ** 2) / y.var())
 
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import RegressorTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
-        return tags
-
 
 class Classifier(Model):
     """A model with a score for each class: log p(y | x), up to a constant in y."""
 
+    _role = "classifier"
     classes_: NDArray[Any]
 
     def _fit(self, X: Matrix, codes: Codes) -> None:
@@ -131,8 +101,14 @@ class Classifier(Model):
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Learn from features of shape (n, d) and n labels of any sortable type."""
-        X = self._start_fit(X)
+        X = self._start_fit(X, y)
         self.classes_, codes = encode_labels(as_labels(y, X.shape[0]), "y")
+        k, is_float = len(self.classes_), self.classes_.dtype.kind == "f"
+        if is_float and k > max(20, len(codes) / 2) and (self.classes_ % 1).any():
+            raise ValueError(
+                f"y looks continuous: it has {k} values in {len(codes)} rows. "
+                "Pass class labels, or use a regression model."
+            )
         self._fit(X, codes)
         self.n_features_in_ = X.shape[1]
         return self
@@ -140,12 +116,11 @@ class Classifier(Model):
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the most probable label for each row."""
         scores = self._scores(self._features(X))
-        return self.classes_.take(_best_columns(scores))
+        return self.classes_.take(scores.argmax(axis=1))
 
     def predict_proba(self, X: Any) -> Array:
         """Return p(y | x), with shape (n, k) and columns in the order of `classes_`."""
-        scores = self._scores(self._features(X))
-        return _two_class_softmax(scores) if scores.shape[1] == 2 else softmax(scores)
+        return softmax(self._scores(self._features(X)))
 
     def predict_log_proba(self, X: Any) -> Array:
         """Return log p(y | x), which stays finite where p(y | x) underflows."""
@@ -165,10 +140,3 @@ class Classifier(Model):
                 f"y has labels outside the fitted classes {self.classes_}."
             )
         return float(-log_probs[is_label].mean())
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
-        return tags

@@ -16,6 +16,7 @@ def gradient_descent(
 ) -> Array:
     """Take fixed steps downhill, and return every point visited, the start included.
 
+    >>> from probbook.models import gradient_descent
     >>> gradient_descent(lambda x: 2 * x, [8.0], step_size=0.25, steps=3).tolist()
     [[8.0], [4.0], [2.0], [1.0]]
     """
@@ -30,6 +31,7 @@ def numerical_gradient(
 ) -> Array:
     """Estimate the gradient of `f` by central differences, one entry at a time.
 
+    >>> from probbook.models import numerical_gradient
     >>> numerical_gradient(lambda x: x @ x, [1.0, 3.0]).round(6).tolist()
     [2.0, 6.0]
     """

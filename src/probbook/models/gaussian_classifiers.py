@@ -1,22 +1,22 @@
 """Generative classifiers in which each class is a Gaussian."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from probbook._arrays import Array, as_count, as_non_negative
-from probbook._labels import Codes
 from probbook.distributions import MultivariateGaussian
 from probbook.models._inputs import Matrix
-from probbook.models._matrices import class_sums, linear_scores, remove_offsets
+from probbook.models._matrices import linear_scores, remove_offsets
 from probbook.models.generative import GenerativeClassifier
 
 
 @dataclass(kw_only=True, eq=False)
 class GaussianClassifier(GenerativeClassifier):
-    """`means_` has shape (k, d). Columns that were constant in training are ignored.
+    """What `GaussianNB` and `GaussianDiscriminant` share. Fit one of those.
+
+    `means_` has shape (k, d). Columns that were constant in training are ignored.
 
     `extra_variance` is added to the variance of every feature. So is a billionth of
     that feature's own variance, in case it is constant within one class.
@@ -26,22 +26,24 @@ class GaussianClassifier(GenerativeClassifier):
 
     extra_variance: float = 0.0
 
-    def _deviations(self, X: Matrix, codes: Codes, counts: Array) -> Array:
+    def _deviations(self, X: Matrix, members: Array) -> Array:
         """Estimate the class means, and return each row minus its own."""
         X, origin = remove_offsets(X)
-        means = class_sums(X, codes, len(counts)) / counts[:, None]
+        means = members @ X / members.sum(axis=1, keepdims=True)
         centre = self.class_prior_ @ means
         self._between = self.class_prior_ @ (means - centre) ** 2
         self.means_, self._centre = origin + means, origin + centre
-        deviations = means.take(codes, axis=0)
-        return np.subtract(X, deviations, out=deviations)
+        return X - members.T @ means
 
     def _smoothing(self, within: Array) -> Array:
         """Return what to add to each variance, given its mean over the classes."""
         total = within + self._between
         self._varies = total > 0
         if not self._varies.any():
-            raise ValueError("Every column of X is constant. Pass features that vary.")
+            raise ValueError(
+                "Every column of X is constant, as if it held one sample. "
+                "Pass features that vary."
+            )
         return as_non_negative(self.extra_variance, "extra_variance") + 1e-9 * total
 
 
@@ -50,15 +52,15 @@ class GaussianNB(GaussianClassifier):
 
     `variances_` has shape (k, d). See `GaussianClassifier` for the smoothing.
 
+    >>> from probbook.models import GaussianNB
     >>> model = GaussianNB().fit([[1], [3], [10], [14]], ["lo", "lo", "hi", "hi"])
     >>> model.means_.tolist(), model.variances_.round(3).tolist()
     ([[12.0], [2.0]], [[4.0], [1.0]])
     """
 
-    def _fit_classes(self, X: Matrix, codes: Codes, counts: Array) -> None:
-        squares = self._deviations(X, codes, counts)
-        squares **= 2
-        variances = class_sums(squares, codes, len(counts)) / counts[:, None]
+    def _fit_classes(self, X: Matrix, members: Array) -> None:
+        squares = self._deviations(X, members) ** 2
+        variances = members @ squares / members.sum(axis=1, keepdims=True)
         self.variances_ = variances + self._smoothing(self.class_prior_ @ variances)
 
     def _log_likelihoods(self, X: Matrix) -> Array:
@@ -68,8 +70,7 @@ class GaussianNB(GaussianClassifier):
         log_normalisers = np.log(2 * np.pi * variances[:, self._varies]).sum(axis=1)
         constants = -0.5 * (log_normalisers + (means**2 / variances).sum(axis=1))
         linear = linear_scores(X, means / variances, constants)
-        X **= 2
-        return linear + linear_scores(X, -0.5 / variances, 0.0)
+        return linear + linear_scores(np.square(X, out=X), -0.5 / variances, 0.0)
 
     def sample(self, n: int, rng: np.random.Generator | int, *, label: Any) -> Array:
         """Draw `n` rows from the class `label`."""
@@ -86,6 +87,7 @@ class GaussianDiscriminant(GaussianClassifier):
     Either way `covariances_` has shape (k, d, d). See `GaussianClassifier` for the
     smoothing.
 
+    >>> from probbook.models import GaussianDiscriminant
     >>> model = GaussianDiscriminant().fit([[1], [3], [10], [14]], [0, 0, 1, 1])
     >>> model.covariances_.round(3).tolist()
     [[[2.5]], [[2.5]]]
@@ -95,16 +97,16 @@ class GaussianDiscriminant(GaussianClassifier):
 
     shared_covariance: bool = True
 
-    def _fit_classes(self, X: Matrix, codes: Codes, counts: Array) -> None:
-        deviations, (n, d), k = self._deviations(X, codes, counts), X.shape, len(counts)
+    def _fit_classes(self, X: Matrix, members: Array) -> None:
+        deviations, (n, d), k = self._deviations(X, members), X.shape, len(members)
         if self.shared_covariance:
             covariances = (deviations.T @ deviations / n)[None]
             within, freedom = covariances[0].diagonal(), n - k
         else:
-            groups = (deviations[codes == c] for c in range(k))
+            groups = (deviations[is_member == 1] for is_member in members)
             covariances = np.array([rows.T @ rows / len(rows) for rows in groups])
             within = self.class_prior_ @ covariances.diagonal(axis1=1, axis2=2)
-            freedom = counts.min() - 1
+            freedom = members.sum(axis=1).min() - 1
         covariances += np.diag(self._smoothing(within))
         if self.extra_variance == 0 and freedom < self._varies.sum():
             raise ValueError(
@@ -112,7 +114,7 @@ class GaussianDiscriminant(GaussianClassifier):
                 "MLE is singular. Pass extra_variance > 0, or use GaussianNB."
             )
         self.covariances_ = np.broadcast_to(covariances, (k, d, d))
-        vars(self).pop("_gaussians", None)
+        self._cache: dict[int, MultivariateGaussian] = {}
         if self.shared_covariance:
             self._fit_boundaries()
 
@@ -128,18 +130,20 @@ class GaussianDiscriminant(GaussianClassifier):
         self._intercepts = np.log(self.class_prior_) - halfway
         self._weights -= self._weights[0].copy()  # only differences of scores matter
 
-    @cached_property
-    def _gaussians(self) -> list[MultivariateGaussian]:
-        """The distribution of each class, over the columns that vary."""
-        varies = self._varies
-        return [
-            MultivariateGaussian(mean=mean[varies], covariance=cov[varies][:, varies])
-            for mean, cov in zip(self.means_, self.covariances_, strict=True)
-        ]
+    def _gaussian(self, c: int) -> MultivariateGaussian:
+        """Return class c's distribution over the columns that vary, made on demand."""
+        if c not in self._cache:
+            varies = self._varies
+            self._cache[c] = MultivariateGaussian(
+                mean=self.means_[c, varies],
+                covariance=self.covariances_[c][varies][:, varies],
+            )
+        return self._cache[c]
 
     def _log_likelihoods(self, X: Matrix) -> Array:
         X = X if self._varies.all() else X.compress(self._varies, axis=1)
-        return np.array([gaussian.log_prob(X) for gaussian in self._gaussians]).T
+        classes = range(len(self.classes_))
+        return np.array([self._gaussian(c).log_prob(X) for c in classes]).T
 
     def _scores(self, X: Matrix) -> Array:
         if self.shared_covariance:
@@ -150,5 +154,5 @@ class GaussianDiscriminant(GaussianClassifier):
         """Draw `n` rows from the class `label`."""
         c = self._position(label)
         rows = np.tile(self.means_[c], (as_count(n, "n"), 1))
-        rows[:, self._varies] = self._gaussians[c].sample(n, rng)
+        rows[:, self._varies] = self._gaussian(c).sample(n, rng)
         return rows

@@ -7,6 +7,7 @@ import numpy as np
 from probbook._arrays import Array
 from probbook._labels import Codes
 from probbook.models._inputs import Matrix
+from probbook.models._matrices import one_hot
 from probbook.models.base import Classifier
 from probbook.models.links import log_sum_exp
 
@@ -14,34 +15,30 @@ from probbook.models.links import log_sum_exp
 class GenerativeClassifier(Classifier):
     """All predictions follow from log p(x, y). `class_prior_` holds p(y)."""
 
-    def _fit_classes(self, X: Matrix, codes: Codes, counts: Array) -> None:
+    def _fit_classes(self, X: Matrix, members: Array) -> None:
+        """Estimate p(x | y). `members[c, i]` is 1 if example i is in class c."""
         raise NotImplementedError
 
     def _log_likelihoods(self, X: Matrix) -> Array:
         raise NotImplementedError
 
     def _fit(self, X: Matrix, codes: Codes) -> None:
-        counts = np.bincount(codes).astype(float)
-        self.class_prior_ = counts / counts.sum()
-        self._fit_classes(X, codes, counts)
+        self.class_prior_ = np.bincount(codes) / len(codes)
+        self._fit_classes(X, one_hot(codes, len(self.classes_)).T)
 
     def predict_joint_log_proba(self, X: Any) -> Array:
         """Return log p(x, y) for each row and class, with shape (n, k)."""
         return self._log_joint(self._features(X))
 
     def log_prob(self, X: Any) -> Array:
-        """Return log p(x) for each row, with the class summed out."""
-        return log_sum_exp(self._possible(self.predict_joint_log_proba(X)))
+        """Return log p(x) for each row, with the class summed out. It may be -inf."""
+        return log_sum_exp(self.predict_joint_log_proba(X))
 
     def _log_joint(self, X: Matrix) -> Array:
-        log_joint = self._log_likelihoods(X)
-        log_joint += np.log(self.class_prior_)
-        return log_joint
+        return self._log_likelihoods(X) + np.log(self.class_prior_)
 
     def _scores(self, X: Matrix) -> Array:
-        return self._possible(self._log_joint(X))
-
-    def _possible(self, log_joint: Array) -> Array:
+        log_joint = self._log_joint(X)
         possible = np.isfinite(log_joint.max(axis=1))
         if not possible.all():
             raise ValueError(

@@ -2,22 +2,24 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from probbook._arrays import Array, as_array, as_count, as_non_negative
 from probbook._labels import Codes
 from probbook.models._inputs import Matrix
-from probbook.models._matrices import linear_scores, remove_offsets
+from probbook.models._matrices import linear_scores, one_hot, remove_offsets, with_ones
 from probbook.models._newton import minimise
-from probbook.models._objective import Objective
 from probbook.models.base import Classifier, ConvergenceWarning
 
 
 @dataclass(kw_only=True, eq=False)
 class LinearClassifier(Classifier):
-    """A MAP estimate under independent N(0, prior_variance) priors on the weights.
+    """What `LogisticRegression` and `SoftmaxRegression` share. Fit one of those.
 
+    The fit is a MAP estimate, under independent N(0, prior_variance) weights.
     `prior_variance` is scikit-learn's `C`; `np.inf` asks for maximum likelihood. The
     intercepts have a flat prior. Fitting stops when a Newton step would gain less than
     the fraction `tol` of the objective, and warns if `max_iter` steps are not enough.
@@ -35,19 +37,19 @@ class LinearClassifier(Classifier):
         if variance <= 0:
             raise ValueError("prior_variance must be positive, or np.inf for no prior.")
         if len(self.classes_) < 2:
-            raise ValueError(f"y has only the class {self.classes_}. Pass two or more.")
+            raise ValueError(f"y has one class, {self.classes_[0]}. Pass two or more.")
         X, origin = remove_offsets(X)
-        solution = minimise(
-            Objective(X, self._targets(codes), 1 / float(variance)),
+        theta, self.n_iter_, self.converged_ = minimise(
+            with_ones(X),
+            self._targets(codes),
+            np.append(np.full(len(origin), 1 / variance), 0.0),
             as_non_negative(self.tol, "tol"),
             as_count(self.max_iter, "max_iter", 1),
         )
-        theta = solution.theta
         if len(theta) > 1:  # a shift common to all the classes changes no probability
             theta = theta - theta.mean(axis=0)
         self.coef_ = theta[:, :-1].copy()
         self.intercept_ = theta[:, -1] - self.coef_ @ origin
-        self.n_iter_, self.converged_ = solution.steps, solution.converged
         if not self.converged_:
             warnings.warn(
                 f"{type(self).__name__} had not converged after {self.n_iter_} steps. "
@@ -63,6 +65,7 @@ class LogisticRegression(LinearClassifier):
     `coef_` has shape (1, d) and `intercept_` shape (1,). See `LinearClassifier` for the
     settings.
 
+    >>> from probbook.models import LogisticRegression
     >>> X, y = [[0], [1], [2], [3]], ["no", "no", "yes", "yes"]
     >>> model = LogisticRegression().fit(X, y)
     >>> model.predict([[0.5], [2.5]]).tolist()
@@ -71,17 +74,24 @@ class LogisticRegression(LinearClassifier):
     [[0.5, 0.5]]
     """
 
+    _role_tags: ClassVar = {"multi_class": False}
+
     def _targets(self, codes: Codes) -> Array:
         if len(self.classes_) > 2:
             raise ValueError(
-                f"y has {len(self.classes_)} classes. "
-                "Use SoftmaxRegression for more than two."
+                f"Only binary classification is supported. y has {len(self.classes_)} "
+                "classes. Use SoftmaxRegression for more than two."
             )
         return codes[:, None].astype(float)
 
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return the second class where w·x + b is positive, and else the first."""
+        z = self._features(X) @ self.coef_[0] + self.intercept_[0]
+        return self.classes_.take(z > 0)
+
     def _scores(self, X: Matrix) -> Array:
-        weights = np.concatenate([np.zeros_like(self.coef_), self.coef_])
-        return linear_scores(X, weights, np.array([0.0, self.intercept_[0]]))
+        z = X @ self.coef_[0] + self.intercept_[0]
+        return np.array([np.zeros_like(z), z]).T  # sigmoid(z) is a softmax of 0 and z
 
 
 class SoftmaxRegression(LinearClassifier):
@@ -91,13 +101,14 @@ class SoftmaxRegression(LinearClassifier):
     classes. With two classes it equals `LogisticRegression` with twice the prior
     variance. See `LinearClassifier` for the settings.
 
+    >>> from probbook.models import SoftmaxRegression
     >>> model = SoftmaxRegression().fit([[1, 0], [0, 1], [-1, -1]], ["a", "b", "c"])
     >>> model.predict([[0, 2], [-3, -2]]).tolist()
     ['b', 'c']
     """
 
     def _targets(self, codes: Codes) -> Array:
-        return (np.arange(len(self.classes_))[:, None] == codes).T.astype(float)
+        return one_hot(codes, len(self.classes_))
 
     def _scores(self, X: Matrix) -> Array:
         return linear_scores(X, self.coef_, self.intercept_)

@@ -1,6 +1,5 @@
 """Linear regression: a Gaussian whose mean is linear in the features."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from probbook.models._least_squares import least_squares
 from probbook.models.base import Regressor
 
 
-@dataclass(kw_only=True, eq=False)
 class LinearRegression(Regressor):
     """The model y ~ N(w·x + b, σ²), fitted by maximum likelihood.
 
@@ -21,6 +19,7 @@ class LinearRegression(Regressor):
     redundant columns make many w equally good, it picks the shortest in standardised
     units, so that predictions do not depend on the units of a column.
 
+    >>> from probbook.models import LinearRegression
     >>> model = LinearRegression().fit([[0], [1], [2], [3]], [1, 2, 4, 5])
     >>> model.predict([[10]]).round(2).tolist(), round(model.variance_, 2)
     ([14.9], 0.05)
@@ -37,7 +36,7 @@ class LinearRegression(Regressor):
     def log_prob(self, X: Any, y: ArrayLike) -> Array:
         """Return log p(y | x) for each row."""
         means = self.predict(X)
-        return self._noise().log_prob(as_targets(y, len(means)) - means)
+        return self._noise().log_prob(as_targets(y, len(means), infinite=True) - means)
 
     def sample(self, X: Any, rng: np.random.Generator | int) -> Array:
         """Draw one y from p(y | x) for each row."""

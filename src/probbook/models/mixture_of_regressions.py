@@ -47,6 +47,8 @@ class MixtureOfRegressions(Regressor):
     `intercept_`, `variances_` and `shares_` have shape (k,). Components are in order of
     their mean prediction.
 
+    >>> import numpy as np
+    >>> from probbook.models import MixtureOfRegressions
     >>> rng = np.random.default_rng(0)
     >>> x = rng.uniform(1, 2, (200, 1))
     >>> y = rng.choice([-3, 3], 200) * x[:, 0] + rng.normal(0, 0.05, 200)
@@ -55,6 +57,7 @@ class MixtureOfRegressions(Regressor):
     """
 
     _accepts_sparse: ClassVar[bool] = False
+    _role_tags: ClassVar = {"poor_score": True}  # `score` is not R²
 
     n_components: int = 2
     method: Literal["em", "gradient"] = "em"
@@ -69,8 +72,8 @@ class MixtureOfRegressions(Regressor):
             raise ValueError(f"method must be 'em' or 'gradient', not {self.method!r}.")
         if n < k * (d + 2) or np.ptp(y) == 0:
             raise ValueError(
-                f"{k} components need at least {k * (d + 2)} rows and a y that varies. "
-                "Pass more data, or lower n_components."
+                f"{k} components need at least {k * (d + 2)} rows and a y that varies, "
+                f"but there are {n} sample(s). Pass more, or lower n_components."
             )
         data, origin = remove_offsets(np.column_stack([X, y]))
         centre, sds = data.mean(axis=0), data.std(axis=0)
@@ -144,7 +147,8 @@ class MixtureOfRegressions(Regressor):
 
     def log_prob(self, X: Any, y: ArrayLike) -> Array:
         """Return log p(y | x) for each row."""
-        return self._e_step(X, y)[0]
+        with np.errstate(invalid="ignore"):  # an infinite y has no responsibilities
+            return self._e_step(X, y, infinite=True)[0]
 
     def score(self, X: Any, y: ArrayLike) -> float:
         """Return the mean of log p(y | x). R² would favour predicting between lines."""
@@ -152,7 +156,7 @@ class MixtureOfRegressions(Regressor):
 
     def responsibilities(self, X: Any, y: ArrayLike) -> Array:
         """Return p(component | x, y), with shape (n, k)."""
-        return self._e_step(X, y)[1]
+        return self._e_step(X, y, infinite=False)[1]
 
     def sample(self, X: Any, rng: np.random.Generator | int) -> Array:
         """Draw one y from p(y | x) for each row."""
@@ -161,8 +165,10 @@ class MixtureOfRegressions(Regressor):
         sds = np.sqrt(self.variances_[chosen])
         return rng.normal(means[np.arange(len(means)), chosen], sds)
 
-    def _e_step(self, X: Any, y: ArrayLike) -> tuple[Array, Array, Array]:
+    def _e_step(
+        self, X: Any, y: ArrayLike, infinite: bool
+    ) -> tuple[Array, Array, Array]:
         X = self._features(X)
         logs = np.log(self.variances_) / 2, np.log(self.shares_)
         theta = np.column_stack([self.coef_, self.intercept_, *logs])
-        return e_step(theta, X, as_targets(y, len(X)))
+        return e_step(theta, X, as_targets(y, len(X), infinite=infinite))

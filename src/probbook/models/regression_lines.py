@@ -9,13 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from probbook._arrays import Array
-from probbook.distributions import Gaussian
-from probbook.models._matrices import linear_scores
 from probbook.models.links import log_softmax, log_sum_exp, softmax
 
 # Without a floor, a line through a few points would have infinite likelihood.
 SMALLEST_SD = 1e-4  # relative to the standard deviation of y
-_STANDARD = Gaussian(mean=0.0, variance=1.0)
 
 
 def unpack(theta: Array) -> tuple[Array, Array, Array, Array]:
@@ -29,11 +26,13 @@ def e_step(theta: Array, X: Array, y: Array) -> tuple[Array, Array, Array]:
     Their shapes are (n,), (n, k) and (n, k).
     """
     weights, intercepts, log_sds, share_scores = unpack(theta)
-    means = linear_scores(X, weights, intercepts)
+    means = X @ weights.T + intercepts  # f_c(x), of shape (n, k)
     u = (y[:, None] - means) / np.exp(log_sds)
-    log_joint = log_softmax(share_scores) - log_sds + _STANDARD.log_prob(u)
+    log_gaussians = -0.5 * u**2 - log_sds - 0.5 * np.log(2 * np.pi)
+    log_joint = log_softmax(share_scores) + log_gaussians  # log π_c + log N_c
     log_probs = log_sum_exp(log_joint)
-    return log_probs, np.exp(log_joint - log_probs[:, None]), u
+    r = np.exp(log_joint - log_probs[:, None])
+    return log_probs, r, u
 
 
 def log_likelihood(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
@@ -42,10 +41,10 @@ def log_likelihood(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
     _, _, log_sds, share_scores = unpack(theta)
     pulls = r * u / np.exp(log_sds)
     gradient = [
-        pulls.T @ X / len(y),
-        pulls.mean(axis=0),
-        (r * (u**2 - 1)).mean(axis=0),
-        r.mean(axis=0) - softmax(share_scores),
+        pulls.T @ X / len(y),  # in w_c
+        pulls.mean(axis=0),  # in b_c
+        (r * (u**2 - 1)).mean(axis=0),  # in log σ_c
+        r.mean(axis=0) - softmax(share_scores),  # in a_c
     ]
     return float(log_probs.mean()), np.column_stack(gradient)
 

@@ -28,6 +28,8 @@ class MLP(nn.Module):
     `sizes` counts the inputs, the units of each hidden layer and the classes. With no
     hidden layer this is softmax regression.
 
+    >>> import torch
+    >>> from probbook.neural import MLP
     >>> MLP(784, 128, 10)(torch.zeros(5, 784)).shape
     torch.Size([5, 10])
     """
@@ -54,6 +56,8 @@ class CNN(nn.Module):
 
     `first` and `second` count the filters of its two convolutional layers.
 
+    >>> import torch
+    >>> from probbook.neural import CNN
     >>> CNN()(torch.zeros(5, 1, 28, 28)).shape
     torch.Size([5, 10])
     """

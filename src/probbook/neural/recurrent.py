@@ -41,6 +41,8 @@ class Cell(nn.Module):
 class RNNCell(Cell):
     """One step of a plain recurrent network. `x` has shape (batch, input_size).
 
+    >>> import torch
+    >>> from probbook.neural import RNNCell
     >>> cell = RNNCell(3, 5)
     >>> (h,) = cell(torch.ones(2, 3), cell.initial_state(2))
     >>> h.shape
@@ -59,6 +61,8 @@ class LSTMCell(Cell):
     The blocks of W, U and b are in torch's order: input gate, forget gate, candidate,
     output gate.
 
+    >>> import torch
+    >>> from probbook.neural import LSTMCell
     >>> cell = LSTMCell(3, 5)
     >>> h, c = cell(torch.ones(2, 3), cell.initial_state(2))
     >>> c.shape
@@ -89,6 +93,8 @@ class LSTMCell(Cell):
 def padding_mask(lengths: Tensor, steps: int) -> Tensor:
     """Return a (batch, steps) mask that is True at real steps and False at padding.
 
+    >>> import torch
+    >>> from probbook.neural import padding_mask
     >>> padding_mask(torch.tensor([1, 3]), 3).tolist()
     [[True, False, False], [True, True, True]]
     """
@@ -123,6 +129,8 @@ def unroll(
     Return every hidden state, (batch, steps, hidden_size), and the last state. With
     `lengths`, a sequence's state stops changing after its last real step.
 
+    >>> import torch
+    >>> from probbook.neural import LSTMCell, unroll
     >>> lengths = torch.tensor([4, 2])
     >>> hidden, (h, c) = unroll(LSTMCell(3, 5), torch.ones(2, 4, 3), lengths)
     >>> torch.equal(h[1], hidden[1, 1])

@@ -22,6 +22,7 @@ RESERVED = 3
 def pad(sequences: Iterable[Sequence[int]]) -> Tensor:
     """Close each sequence with END, and fill up to the longest with PAD.
 
+    >>> from probbook.neural import pad
     >>> pad([[5, 6, 7], [8]]).tolist()
     [[5, 6, 7, 2], [8, 2, 0, 0]]
     """
@@ -34,6 +35,8 @@ def pad(sequences: Iterable[Sequence[int]]) -> Tensor:
 def unpad(tokens: Tensor) -> list[list[int]]:
     """Return what comes before the first END in each row of (batch, T) tokens.
 
+    >>> import torch
+    >>> from probbook.neural import END, PAD, unpad
     >>> unpad(torch.tensor([[5, 6, 7], [8, END, PAD]]))
     [[5, 6, 7], [8]]
     """
@@ -56,6 +59,8 @@ class Encoding(NamedTuple):
 def reverse(x: Tensor, lengths: Tensor) -> Tensor:
     """Reverse the first `lengths[i]` steps of x[i], leaving the padding at the end.
 
+    >>> import torch
+    >>> from probbook.neural.seq2seq import reverse
     >>> reverse(torch.tensor([[1, 2, 3, 0]]), torch.tensor([3])).tolist()
     [[3, 2, 1, 0]]
     """
@@ -137,6 +142,7 @@ class Decoder(nn.Module):
 class EncoderDecoder(nn.Module):
     """A model of p(target | source). `encoder` is any module that gives an Encoding.
 
+    >>> from probbook.neural import Decoder, EncoderDecoder, TokenEncoder, pad, unpad
     >>> model = EncoderDecoder(TokenEncoder(9, width=8), Decoder(7, width=8))
     >>> source, target = pad([[3, 8, 4], [5]]), pad([[6], [4, 4]])
     >>> logits, weights = model(source, target)

@@ -16,6 +16,7 @@ from probbook._arrays import as_count
 class Vocabulary:
     """The distinct characters of a text, numbered in sorted order.
 
+    >>> from probbook.neural import Vocabulary
     >>> vocabulary = Vocabulary("banana")
     >>> len(vocabulary), vocabulary.encode("nab")
     (3, tensor([2, 0, 1]))
@@ -60,6 +61,8 @@ def _check_window(codes: Tensor, length: int) -> None:
 def random_windows(codes: Tensor, count: int, length: int) -> tuple[Tensor, Tensor]:
     """Cut `count` stretches from a text. Each target is the code after its input.
 
+    >>> import torch
+    >>> from probbook.neural import random_windows
     >>> inputs, targets = random_windows(torch.arange(100), count=8, length=5)
     >>> inputs.shape, torch.equal(targets, inputs + 1)
     (torch.Size([8, 5]), True)
@@ -73,6 +76,8 @@ def random_windows(codes: Tensor, count: int, length: int) -> tuple[Tensor, Tens
 def consecutive_windows(codes: Tensor, length: int) -> tuple[Tensor, Tensor]:
     """Cut a text into as many whole windows as fit, so no target is scored twice.
 
+    >>> import torch
+    >>> from probbook.neural import consecutive_windows
     >>> inputs, targets = consecutive_windows(torch.arange(8), length=3)
     >>> targets.tolist()
     [[1, 2, 3], [4, 5, 6]]
@@ -111,6 +116,9 @@ def sample_text(
 
     The model is shown at most the last `context` characters.
 
+    >>> import torch
+    >>> from torch import nn
+    >>> from probbook.neural import Vocabulary, sample_text
     >>> bigram = nn.Embedding.from_pretrained(99 * torch.tensor([[0.0, 1], [1, 0]]))
     >>> sample_text(bigram, Vocabulary("ah"), "h", 5, context=1)
     'hahaha'

@@ -35,6 +35,7 @@ def warm_up_and_decay(done: float) -> float:
 
     `done` is the fraction of the run that has passed.
 
+    >>> from probbook.neural import warm_up_and_decay
     >>> [round(warm_up_and_decay(done), 2) for done in (0.025, 0.05, 0.525, 1)]
     [0.5, 1.0, 0.5, 0.0]
     """
@@ -47,6 +48,8 @@ def minibatches(*tensors: Tensor, size: int) -> Iterator[tuple[Tensor, ...]]:
     The order follows from `torch.manual_seed`. A pass drops any rows left over, so
     every batch has the same size.
 
+    >>> import torch
+    >>> from probbook.neural import minibatches
     >>> x, y = next(minibatches(torch.zeros(10, 3), torch.zeros(10), size=4))
     >>> x.shape, y.shape
     (torch.Size([4, 3]), torch.Size([4]))
@@ -85,6 +88,9 @@ def train(
     longer than `clip` is shortened to that length. `schedule` maps the fraction of
     the run that has passed to a multiplier for the learning rate.
 
+    >>> import torch
+    >>> from torch import nn
+    >>> from probbook.neural import train
     >>> model = nn.Linear(1, 1)
     >>> x = torch.linspace(-1, 1, 20)[:, None]
     >>> def batch_loss():

@@ -10,6 +10,7 @@ from probbook.neural.attention import MultiHeadAttention, causal_mask
 def sinusoidal_positions(length: int, width: int) -> Tensor:
     """Return one row for each position: a sine and a cosine at each frequency.
 
+    >>> from probbook.neural import sinusoidal_positions
     >>> sinusoidal_positions(length=5, width=4)[0].tolist()
     [0.0, 1.0, 0.0, 1.0]
     """
@@ -24,6 +25,8 @@ class TransformerBlock(nn.Module):
 
     This is `nn.TransformerEncoderLayer` with `norm_first=True` and no dropout.
 
+    >>> import torch
+    >>> from probbook.neural import TransformerBlock
     >>> TransformerBlock(width=8, heads=2)(torch.zeros(3, 5, 8)).shape
     torch.Size([3, 5, 8])
     """
@@ -51,6 +54,8 @@ class CharacterTransformer(nn.Module):
     Padding at the end of a row needs no mask of its own: it lies in the future of
     every real character.
 
+    >>> import torch
+    >>> from probbook.neural import CharacterTransformer
     >>> model = CharacterTransformer(30, context=16, width=8, heads=2, layers=3)
     >>> codes = torch.zeros(4, 10, dtype=torch.long)
     >>> model(codes).shape, len(model.attention_maps(codes))

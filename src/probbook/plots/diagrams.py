@@ -3,6 +3,7 @@
 Coordinates are inches from the bottom left corner, so text keeps its size against the
 shapes: at 11 points a character is about 0.09 wide and a line 0.19 high.
 
+>>> from probbook.plots.diagrams import arrow, box, canvas, label
 >>> ax = canvas(height=1)
 >>> x, layer = label(ax, 1, 0.5, "$x$"), box(ax, 3, 0.5, "layer")
 >>> arrow(ax, x, layer)

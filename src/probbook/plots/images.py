@@ -23,6 +23,8 @@ def image_grid(
     Each entry has shape (k, height, width), or (k, side * side) for flattened square
     images. `labels` gives a heading for each strip.
 
+    >>> import numpy as np
+    >>> from probbook.plots import image_grid
     >>> figure = image_grid([np.zeros((5, 784)), np.ones((5, 784))], ["off", "on"])
     >>> [ax.get_title(loc="left") for ax in figure.axes]
     ['off', 'on']

@@ -17,6 +17,7 @@ def covariance_ellipse(
 
     A singular covariance gives a line segment. `style` goes to `ax.plot`.
 
+    >>> from probbook.plots import covariance_ellipse
     >>> from matplotlib.figure import Figure
     >>> line = covariance_ellipse(Figure().subplots(), [0, 0], [[4, 0], [0, 1]])
     >>> round(float(max(line.get_xdata())), 3)
