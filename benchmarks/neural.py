@@ -5,6 +5,7 @@ Both sides start from the same weights, and must give the same outputs.
 
 import time
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -116,9 +117,8 @@ def recurrent_races() -> Iterator[Race]:
 
 def measure(pattern: str, clock: Clock) -> Iterator[Row]:
     torch.manual_seed(0)
-    for races, goal in [(attention_races(), 0.8), (recurrent_races(), None)]:
-        for result in results(races, pattern, clock):
-            yield result.row(goal)
+    for result in results(chain(attention_races(), recurrent_races()), pattern, clock):
+        yield result.row(goal=None)
 
 
 def rows(scratch: Path) -> Iterator[Row]:

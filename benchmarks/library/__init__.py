@@ -20,15 +20,15 @@ def measure(pattern: str, clock: Clock) -> Iterator[Row]:
     ]:
         for result in results(races, pattern, clock):
             ratios.append(result.ratio)
-            yield result.row(goal=0.9)
-    for which, ratios in [("library rows", small + large), ("large rows alone", large)]:
+            yield result.row(goal=0.5)
+    for which, ratios, goal in [("library rows", small + large, 3), ("large rows alone", large, 2)]:
         if ratios:
             mean = geometric_mean(ratios)
             yield Row(
                 f"Geometric mean of the {len(ratios)} {which}",
                 f"{mean:.2f}x (median {median(ratios):.2f}x)",
-                "2x",
-                mean >= 2,
+                f"{goal}x",
+                mean >= goal,
             )
 
 

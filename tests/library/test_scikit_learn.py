@@ -28,6 +28,7 @@ MODELS = [
     if isinstance(kind, type) and issubclass(kind, Model) and kind not in BASES
 ]
 MODELS.append(models.GaussianDiscriminant(shared_covariance=False))
+REFERENCE = (Path(__file__).parents[2] / "pages/api/models.md").read_text(encoding="utf-8")
 DO_NOT_APPLY = {"check_dtype_object", "check_supervised_y_2d"}
 NEEDS_MORE_ROWS = "check_regressors_no_decision_function"
 
@@ -49,8 +50,12 @@ def test_estimator_checks(model):
 
 
 def test_the_reference_lists_the_checks_that_do_not_apply():
-    page = (Path(__file__).parents[2] / "pages/api/models.md").read_text(encoding="utf-8")
-    assert all(f"`{check}`" in page for check in [*DO_NOT_APPLY, NEEDS_MORE_ROWS])
+    assert all(f"`{check}`" in REFERENCE for check in [*DO_NOT_APPLY, NEEDS_MORE_ROWS])
+
+
+def test_the_references_example_runs(capsys):
+    exec(REFERENCE.split("```python")[1].split("```")[0], {})
+    assert "multinomialnb__alpha" in capsys.readouterr().out
 
 
 @pytest.fixture
