@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from probbook import bayes, distributions, information, models, monte_carlo
+from probbook import bayes, decoding, distributions, information, models, monte_carlo
 from probbook.distributions import (
     Bernoulli,
     Beta,
@@ -71,7 +71,8 @@ def with_a_gap(x):
 
 def test_every_distribution_is_covered_here():
     tested = {type(fit(x)).__name__ for fit, x in ONE_COLUMN + TWO_COLUMNS}
-    assert tested | {"JointTable", "MarkovChain"} >= set(distributions.__all__)
+    classes = {name for name in distributions.__all__ if name[0].isupper()}
+    assert tested | {"JointTable", "MarkovChain"} >= classes
 
 
 @pytest.mark.parametrize(("fit", "x"), ONE_COLUMN + TWO_COLUMNS)
@@ -100,6 +101,8 @@ def test_masked_entries_are_missing_values(fit, x):
         bayes.DirichletCategorical(prior=Dirichlet(alpha=[1, 1])).update,
         bayes.GammaPoisson(prior=Gamma(shape=1, rate=1)).update,
         bayes.GaussianMean(prior=Gaussian(mean=0, variance=1), noise_variance=1).update,
+        lambda x: bayes.BayesianLinearRegression(prior=PAIR, noise_variance=1).update(REALS, x),
+        lambda x: decoding.top_k(x, 1),
         CHAIN.log_prob,
         MIXTURE.log_prob,
         information.entropy,
@@ -129,6 +132,9 @@ def test_other_or_reordered_columns_are_refused(fit, x):
 
 TRIPLE = frame(REALS).assign(c=SHARES[:, 0])
 NAMED = MultivariateGaussian(mean=TRIPLE.mean(), covariance=TRIPLE.cov())
+PAIR = NAMED.marginal([0, 1])
+CENTRE = bayes.MultivariateGaussianMean(prior=PAIR, noise_covariance=np.eye(2))
+LINE = bayes.BayesianLinearRegression(prior=PAIR, noise_variance=1)
 PRIOR = Dirichlet(alpha=pd.Series({"a": 1, "b": 3}))
 ROW = pd.Series({"a": 0.25, "b": 0.75})
 SQUARE = pd.DataFrame([[0.8, 0.2], [0.6, 0.4]], index=ROW.index, columns=ROW.index)
@@ -137,14 +143,21 @@ SQUARE = pd.DataFrame([[0.8, 0.2], [0.6, 0.4]], index=ROW.index, columns=ROW.ind
 @pytest.mark.parametrize(
     "call",
     [
-        NAMED.marginal([0, 1]).log_prob,
-        NAMED.marginal([0, 1]).mahalanobis,
+        PAIR.log_prob,
+        PAIR.mahalanobis,
         NAMED.condition([2], [0.5]).log_prob,
         lambda row: NAMED.condition([0, 1], row),
-        lambda row: NAMED.marginal([0, 1]).affine(row.to_frame().T),
-        lambda row: NAMED.marginal([0, 1]).marginal(row > 0.5),
+        lambda row: PAIR.affine(row.to_frame().T),
+        lambda row: PAIR.marginal(row > 0.5),
         lambda row: MultivariateGaussian(mean=row, covariance=frame(REALS).cov()),
         lambda row: MultivariateGaussian.fit(frame(REALS), regularisation=row),
+        lambda row: distributions.gaussian_from_precision(mean=row, precision=frame(np.eye(2))),
+        lambda row: bayes.linear_gaussian_update(PAIR, row.to_frame().T, [[1]], [0]),
+        lambda row: bayes.linear_gaussian_update(PAIR, SQUARE, np.eye(2), row),
+        lambda row: CENTRE.update(row.to_frame().T),
+        CENTRE.update(REALS).predictive.log_prob,
+        lambda row: LINE.predictive(row.to_frame().T),
+        LINE.update(REALS, LABELS).posterior.log_prob,
         Bernoulli(theta=ROW).cdf,
         Multinomial(trials=1, theta=ROW).log_prob,
         bayes.DirichletCategorical(prior=PRIOR).update([0]).posterior.log_prob,
@@ -220,6 +233,8 @@ def test_values_that_a_table_does_not_list():
         CHAIN,
         TABLE,
         MIXTURE,
+        CENTRE,
+        LINE,
         bayes.DirichletCategorical(prior=PRIOR),
         bayes.empirical_dirichlet(COUNTS),
         bayes.empirical_beta([1, 5, 9], 10),

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from probbook._arrays import Array, as_array
+from probbook._columns import check_columns, column_labels
 from probbook.bayes._checks import check_family
 from probbook.distributions import (
     MultivariateGaussian,
@@ -32,7 +33,8 @@ def linear_gaussian_update(
     precision = precision_matrix(prior) + H.T @ np.linalg.solve(R, H)
     pull = H.T @ np.linalg.solve(R, y - H @ prior.mean)
     mean = prior.mean + np.linalg.solve(precision, pull)
-    return gaussian_from_precision(mean=mean, precision=precision)
+    posterior = gaussian_from_precision(mean=mean, precision=precision)
+    return posterior._set(_columns=prior._columns)
 
 
 def as_noise(noise: ArrayLike, name: str, m: int) -> Array:
@@ -56,6 +58,9 @@ def _as_measurements(
     prior: MultivariateGaussian, H: ArrayLike, noise: ArrayLike, y: ArrayLike
 ) -> tuple[Array, Array, Array]:
     check_family(prior, MultivariateGaussian, "prior")
+    check_columns(H, prior._columns, "H")
+    check_columns(y, column_labels(getattr(H, "T", None)), "y")
+    check_columns(noise, column_labels(y), "noise")
     H, y = as_array(H, "H"), as_array(y, "y", 1)
     if H.shape != (len(y), prior.dimension):
         raise ValueError(

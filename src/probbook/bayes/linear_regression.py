@@ -1,14 +1,14 @@
 """Bayesian linear regression, with a Gaussian prior and a known noise variance."""
 
 import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from probbook._arrays import Array, as_array, as_positive
-from probbook._columns import Labels, check_columns, column_labels
+from probbook._columns import check_columns, column_labels
 from probbook._immutable import Immutable
 from probbook.bayes._checks import check_family
 from probbook.distributions import (
@@ -40,12 +40,12 @@ class BayesianLinearRegression(Immutable):
     noise_variance: float
     XtX: Array
     Xty: Array
-    _columns: Labels = field(default=(), repr=False)
 
     def __init__(self, *, prior: MultivariateGaussian, noise_variance: float) -> None:
         check_family(prior, MultivariateGaussian, "prior")
         self._set(
             prior=prior,
+            _columns=prior._columns,
             noise_variance=as_positive(noise_variance, "noise_variance"),
             XtX=np.zeros_like(prior.covariance),
             Xty=np.zeros_like(prior.mean),
@@ -68,7 +68,8 @@ class BayesianLinearRegression(Immutable):
         precision = prior_precision + self.XtX / self.noise_variance
         weighted = prior_precision @ self.prior.mean + self.Xty / self.noise_variance
         mean = np.linalg.solve(precision, weighted)
-        return gaussian_from_precision(mean=mean, precision=precision)
+        posterior = gaussian_from_precision(mean=mean, precision=precision)
+        return posterior._set(_columns=self._columns)
 
     @property
     def map_estimate(self) -> Array:

@@ -1,14 +1,14 @@
 """Learn the mean of a multivariate Gaussian whose covariance is known."""
 
 import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from probbook._arrays import Array, as_array
-from probbook._columns import Labels, check_columns, column_labels
+from probbook._columns import check_columns, column_labels
 from probbook._immutable import Immutable
 from probbook.bayes._checks import check_family
 from probbook.bayes.linear_gaussian import as_noise, linear_gaussian_update
@@ -34,12 +34,13 @@ class MultivariateGaussianMean(Immutable):
     noise_covariance: Array
     n: int
     sample_mean: Array
-    _columns: Labels = field(default=(), repr=False)
 
     def __init__(
         self, *, prior: MultivariateGaussian, noise_covariance: ArrayLike
     ) -> None:
         check_family(prior, MultivariateGaussian, "prior")
+        check_columns(noise_covariance, prior._columns, "noise_covariance")
+        self._set(_columns=prior._columns or column_labels(noise_covariance))
         noise = as_noise(noise_covariance, "noise_covariance", prior.dimension)
         zeros = np.zeros(prior.dimension)
         self._set(prior=prior, noise_covariance=noise, n=0, sample_mean=zeros)
@@ -64,7 +65,8 @@ class MultivariateGaussianMean(Immutable):
         if self.n == 0:
             return self.prior
         H, noise = np.eye(self.prior.dimension), self.noise_covariance / self.n
-        return linear_gaussian_update(self.prior, H, noise, y=self.sample_mean)
+        posterior = linear_gaussian_update(self.prior, H, noise, y=self.sample_mean)
+        return posterior._set(_columns=self._columns)
 
     @property
     def map_estimate(self) -> Array:
@@ -76,4 +78,5 @@ class MultivariateGaussianMean(Immutable):
         """The distribution of the next row, with mu integrated out."""
         posterior = self.posterior
         covariance = posterior.covariance + self.noise_covariance
-        return MultivariateGaussian(mean=posterior.mean, covariance=covariance)
+        predictive = MultivariateGaussian(mean=posterior.mean, covariance=covariance)
+        return predictive._set(_columns=self._columns)

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import cho_factor, cho_solve
 
 from probbook._arrays import Array, as_array
+from probbook._columns import check_columns, column_labels
 from probbook.distributions.multivariate_gaussian import MultivariateGaussian
 
 
@@ -34,9 +35,12 @@ def gaussian_from_precision(
     >>> pair.covariance.round(3).tolist()
     [[1.0, 1.0], [1.0, 2.0]]
     """
+    labels = column_labels(mean) or column_labels(precision)
+    check_columns(precision, labels, "precision")
     mean, precision = as_array(mean, "mean", 1), as_array(precision, "precision")
     _check_precision(precision, len(mean))
-    return MultivariateGaussian(mean=mean, covariance=_inverse(precision))
+    gaussian = MultivariateGaussian(mean=mean, covariance=_inverse(precision))
+    return gaussian._set(_columns=labels)
 
 
 def _inverse(matrix: Array) -> Array:

@@ -51,15 +51,14 @@ def log_likelihood(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
 
 def m_step(r: Array, X: Array, y: Array) -> Array:
     """Return the best `theta` for the responsibilities `r`, of shape (n, k)."""
-    data, rows = np.column_stack([X, y]), []
-    for shares in np.maximum(r.T, 1e-100):  # no component is ever quite empty
-        mean = shares @ data / shares.sum()
-        centred = data - mean
-        cov = (centred.T * shares) @ centred / shares.sum()
-        weights = np.linalg.lstsq(cov[:-1, :-1], cov[:-1, -1])[0]
-        intercept = mean[-1] - mean[:-1] @ weights
-        variance = max(cov[-1, -1] - cov[-1, :-1] @ weights, SMALLEST_SD**2)
-        rows.append([*weights, intercept, np.log(variance) / 2, np.log(shares.mean())])
+    centre = X.mean(axis=0)  # centred columns keep XᵀDX well conditioned
+    X, rows = np.column_stack([X - centre, np.ones(len(y))]), []
+    for r_c in np.maximum(r.T, 1e-100):  # no component is ever quite empty
+        XtD = X.T * r_c
+        line = np.linalg.lstsq(XtD @ X, XtD @ y)[0]
+        variance = max(np.average((y - X @ line) ** 2, weights=r_c), SMALLEST_SD**2)
+        weights, intercept = line[:-1], line[-1] - centre @ line[:-1]
+        rows.append([*weights, intercept, np.log(variance) / 2, np.log(r_c.mean())])
     return np.array(rows)
 
 
