@@ -69,8 +69,8 @@ def _spans(lines: list[str]) -> Iterator[tuple[re.Match[str], range]]:
 def read_rubric(slot: Slot) -> Rubric:
     lines, items = _prose(slot), list[Item]()
     for head, span in _spans(lines) if slot.role in (Role.ANSWER, Role.TASK) else ():
-        whole = "\n".join([head["text"], *(lines[number].strip() for number in span[1:])])
-        text, *wording = (part.strip() for part in WORDING.split(whole, maxsplit=1))
+        whole = "\n".join([head["text"], *(lines[number] for number in span[1:])])
+        text, *wording = (" ".join(part.split()) for part in WORDING.split(whole, maxsplit=1))
         points = float(Fraction(head["points"].replace("−", "-").replace(",", ".")))
         repeats = sum(item.text == text for item in items)
         items.append(Item(digest(text, repeats)[:12], points, text, "".join(wording)))

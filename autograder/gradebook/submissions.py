@@ -1,7 +1,7 @@
 """Where each student stands: the gradebook's marks, checked against what is handed in now."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +10,7 @@ import sqlalchemy as sql
 from autograder.assignment.assignment import Assignment
 from autograder.assignment.fingerprints import software
 from autograder.gradebook.database import COMMENT, GRADE, read_by_cell, read_results
+from autograder.gradebook.hand_marks import Grounds, read_grounds
 from autograder.gradebook.late.policy import Lateness, LatePolicy
 from autograder.gradebook.late.times import read_receipt
 from autograder.gradebook.roster import Student, aliases, read_roster
@@ -31,6 +32,7 @@ class Submission:
     timestamp: datetime | None  # in UTC
     lateness: Lateness
     enrolled: Student | None  # who this is in the LMS, if `collect` brought the work in
+    grounds: dict[str, Grounds] = field(default_factory=dict)  # of marks from the marking page
 
     @property
     def is_flagged_late(self) -> bool:
@@ -99,6 +101,7 @@ def read_submissions(db: sql.Connection, assignment: Assignment) -> list[Submiss
     results, roster = read_results(db, name), read_roster(course, name)
     grades = read_by_cell(db, name, GRADE, *GRADE_COLUMNS)
     remarks = read_by_cell(db, name, COMMENT, "manual_comment")
+    grounds = read_grounds(db, name)
     policy, present = LatePolicy(course, name, db), set(course.students(name))
 
     def read(student: str) -> Submission:
@@ -131,6 +134,8 @@ def read_submissions(db: sql.Connection, assignment: Assignment) -> list[Submiss
         )
         comments = {key: text for key, (text,) in remarks[student].items() if text and marks}
         by_key = {mark.key: mark for mark in marks}
-        return Submission(student, state, cause, result, by_key, comments, time, late, enrolled)
+        return Submission(
+            student, state, cause, result, by_key, comments, time, late, enrolled, grounds[student]
+        )
 
     return [read(student) for student in sorted(present | results.keys())]

@@ -1,4 +1,4 @@
-"""The notebook that staff open in the formgrader: inert, and without the hidden tests."""
+"""The notebook as it was run: without the hidden tests, and safe to open in nbgrader's tools."""
 
 import re
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ from autograder.judging.notebooks import Executed
 from autograder.results import Mark
 from autograder.sandbox.outcome import Outcome
 
+AS_TYPED = "probbook_as_typed"  # the metadata that holds a cell's text, if `inert` changed it
 HIDDEN = "[a line of a hidden test]"
 TELLING_LENGTH = 12  # shorter lines, such as "else:", give nothing away
 # A space after "<" reads the same in maths and code, and stops it from opening a tag.
@@ -94,5 +95,8 @@ def autograded_notebook(done: Executed, marks: Iterable[Mark]) -> dict[str, Any]
                 "outputs": outputs,
                 "execution_count": None,
             }
-        cells.append(cell | {"id": f"cell-{place}", "metadata": slot.metadata if slot else {}})
+        metadata = slot.metadata if slot else {}
+        if not placed.is_untouched and cell["source"] != placed.cell.source:
+            metadata = {**metadata, AS_TYPED: placed.cell.source}
+        cells.append(cell | {"id": f"cell-{place}", "metadata": metadata})
     return {"cells": cells, "metadata": done.master.metadata, "nbformat": 4, "nbformat_minor": 5}

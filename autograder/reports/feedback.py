@@ -1,59 +1,18 @@
 """Write each student's feedback pages, and keep them in step with the gradebook."""
 
-import base64
 import json
-import mimetypes
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from autograder.assignment.assignment import Assignment
 from autograder.files import digest, write_atomically
 from autograder.gradebook.submissions import Submission
-from autograder.intake.choosing import RECEIPTS, list_files
-from autograder.reports.markup import CODE_COLOURS, TEMPLATES
-from autograder.results import State, cell_key
+from autograder.intake.choosing import RECEIPTS
+from autograder.reports.feedback_page import render_page
+from autograder.results import State
 from autograder.workers import in_parallel
-
-
-def _pictures(cell: dict[str, Any], files: dict[str, Path]) -> dict[str, str]:
-    pictures = {
-        f"attachment:{name}": f"data:{kind};base64,{''.join(''.join(data).split())}"
-        for name, bundle in cell.get("attachments", {}).items()
-        for kind, data in bundle.items()
-    }
-    for name, path in files.items():
-        kind = mimetypes.guess_type(name)[0] or ""
-        if kind.startswith("image/") and name in cell["source"]:
-            pictures[name] = f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
-    return pictures
-
-
-def _render_page(assignment: Assignment, submission: Submission, notebook: str) -> str:
-    cells, marks = [], []
-    if submission.has_marks:
-        folder = assignment.course.autograded(assignment.name, submission.student)
-        files = list_files(folder)
-        marks = [mark for mark in submission.marks.values() if mark.notebook == notebook]
-        for cell in json.loads((folder / f"{notebook}.ipynb").read_bytes())["cells"]:
-            grade_id = cell["metadata"].get("nbgrader", {}).get("grade_id", "")
-            if grade_id not in assignment.exercises:  # a self-check is not what was marked
-                extras = {"key": cell_key(notebook, grade_id), "pictures": _pictures(cell, files)}
-                cells.append(cell | extras)
-    return TEMPLATES.get_template("feedback.html").render(
-        assignment=assignment,
-        notebook=notebook,
-        submission=submission,
-        marks=marks,
-        cells=cells,
-        comments={
-            k: text for k, text in submission.comments.items() if k.startswith(f"{notebook}/")
-        },
-        code_colours=CODE_COLOURS,
-        link=assignment.course.address,
-    )
 
 
 def copy_receipts(submitted: Path, folder: Path) -> None:
@@ -92,7 +51,7 @@ def _publish(assignment: Assignment, submission: Submission) -> None:
     submitted = course.submitted(assignment.name, submission.student)
     copy_receipts(submitted, course.feedback(assignment.name, submission.student))
     for notebook, path in pages(assignment, submission.student).items():
-        page = _first_line(assignment, submission) + _render_page(assignment, submission, notebook)
+        page = _first_line(assignment, submission) + render_page(assignment, submission, notebook)
         write_atomically(path, page.encode(errors="replace"))
 
 

@@ -1,15 +1,21 @@
 """Render templates, Markdown, maths and code to HTML that needs no script and fetches nothing."""
 
 import html
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
+from urllib.parse import unquote
+from xml.etree.ElementTree import tostring
 
 import jinja2
 import nh3
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 from markupsafe import Markup
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -19,18 +25,36 @@ from pygments.lexers import PythonLexer
 LONGEST_FORMULA, LONGEST_TEXT = 2_000, 50_000
 MATHML = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub
 msubsup msup mtable mtd mtext mtr munder munderover"""
-MATHML_ATTRIBUTES = """accent columnalign display displaystyle fence form linethickness mathvariant
-maxsize minsize movablelimits notation stretchy"""
+MATHML_ATTRIBUTES = """accent alttext columnalign display displaystyle fence form linethickness
+mathvariant maxsize minsize movablelimits notation stretchy"""
 CODE_STYLE = HtmlFormatter(style="xcode", nowrap=True)
 _LEXER = PythonLexer()
+CHARACTER_CODE = re.compile(r"&#x[0-9A-Fa-f]+;")
+# What Markdown would drop from typed text, where it is far more likely to be meant as it stands:
+# an underscore, a backslash before anything but $, * or _, and stars inside a word or a formula.
+LITERAL = re.compile(
+    r"_+|\\(?![$*_])|(?<=[^\s(\[\"'“‘*])\*++(?=[^\s.,;:!?)\]\"'”’])",
+)
+WEB_LINK = ("http://", "https://", "mailto:")
+# Anything else in brackets, such as the end of p[i](x), is no link.
+ADDRESS = re.compile(
+    r"^(https?:|mailto:|attachment:|data:image/)|\.(html|png|jpe?g|gif)(#|$)", re.I
+)
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
     try:
         if len(latex) <= LONGEST_FORMULA:
-            # The converter lays out "aligned" only under its other name.
-            latex = latex.replace("{aligned}", "{align*}")
-            return convert(latex, display="block" if options["display_mode"] else "inline")
+            # The converter lays out "aligned" only under its other name, and drops all after a %.
+            source = re.sub(r"(?<!\\)%", r"\\%", latex.replace("{aligned}", "{align*}"))
+            math = convert_to_element(
+                source, display="block" if options["display_mode"] else "inline"
+            )
+            # Its own writer would turn the < in \text{a<b} into a tag.
+            for part in math.iter():
+                part.text = CHARACTER_CODE.sub(lambda code: html.unescape(code[0]), part.text or "")
+            math.set("alttext", latex.strip())
+            return tostring(math, encoding="unicode", short_empty_elements=False)
     except Exception:  # it raises a dozen unrelated types for bad TeX
         pass
     return f"<code>{html.escape(latex)}</code>"
@@ -43,8 +67,47 @@ def _embedded_only(tag: str, attribute: str, value: str) -> str | None:
     return None if value.lstrip().lower().startswith("data:") else value
 
 
-_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-_PARSER.use(dollarmath_plugin, double_inline=True, renderer=_formula)
+def _parser(*, allow_digits: bool, **options: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    parser.use(
+        dollarmath_plugin,
+        allow_digits=allow_digits,
+        allow_labels=False,
+        double_inline=True,
+        renderer=_formula,
+    )
+    return parser.use(amsmath_plugin, renderer=lambda tex: _formula(tex, {"display_mode": True}))
+
+
+def _literal(state: StateInline, silent: bool) -> bool:
+    if found := LITERAL.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+def _picture(_: Any, tokens: Sequence[Token], place: int, options: Any, env: dict[str, Any]) -> str:
+    address, caption = str(tokens[place].attrs["src"]), tokens[place].content
+    name = unquote(address).removeprefix("./")
+    data = env["pictures"].get(name, address)
+    if not data.startswith("data:"):  # fetching it would report who opened the page
+        return html.escape(f"![{caption}]({address})")
+    env["unshown"].pop(name, None)
+    return f'<img src="{html.escape(data)}" alt="{html.escape(caption or "A picture")}">'
+
+
+def _link(_: Any, tokens: Sequence[Token], place: int, options: Any, env: dict[str, Any]) -> str:
+    address = str(tokens[place].attrs["href"])
+    address = address if address.startswith(WEB_LINK) else env["book"](address)
+    return f'<a href="{html.escape(address)}">' if address else "<a>"
+
+
+_PARSER = _parser(allow_digits=True)
+_TYPED = _parser(allow_digits=False, html=False, breaks=True)  # $5 and $10 are prices
+_TYPED.disable(["entity", "reference"]).inline.ruler.before("escape", "literal", _literal)
+_TYPED.validateLink = lambda url: bool(ADDRESS.search(url))  # type: ignore[method-assign]
+_TYPED.add_render_rule("image", _picture)
+_TYPED.add_render_rule("link_open", _link)
 _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS | set(MATHML.split()),
     attributes={
@@ -76,6 +139,26 @@ def markdown(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
     return _cleaned(page)
 
 
+def typed(
+    text: str,
+    pictures: Mapping[str, str] | None = None,
+    book: Callable[[str], str] = lambda section: "",
+) -> Markup:
+    """A student's or a marker's Markdown, in which HTML stays text and no symbol goes missing.
+
+    Every one of `pictures` is shown. `book` gives the address of a link into the book.
+    """
+    unshown = dict(pictures or {})
+    if len(text) <= LONGEST_TEXT:
+        page = _TYPED.render(text, {"pictures": pictures or {}, "unshown": unshown, "book": book})
+    else:
+        page = f"<pre>{html.escape(text)}</pre>"
+    page += "".join(
+        f'<p><img src="{html.escape(d)}" alt="A picture"></p>' for d in unshown.values()
+    )
+    return Markup(_CLEANER.clean(page))
+
+
 @lru_cache(maxsize=1024)
 def inline(text: str) -> Markup:
     return _cleaned(_PARSER.renderInline(text))
@@ -98,6 +181,7 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.filters |= {
     "markdown": markdown,
+    "typed": typed,
     "inline": inline,
     "code": code,
     "points": lambda value: f"{round(value, 2):g}",

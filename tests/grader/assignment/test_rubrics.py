@@ -25,7 +25,7 @@ def test_items_wording_and_notes():
         "- -0.5 points: no units.\n\nBe generous."
     )
     assert listed(cell) == [
-        (2, "the mean\nis $f/T$.", "Find the mean.\nSee [it](a.html)."),
+        (2, "the mean is $f/T$.", "Find the mean. See [it](a.html)."),
         (-0.5, "no units.", ""),
     ]
     assert read_notes(cell).split() == "Write $v$ for the variance. Be generous.".split()  # noqa: SIM905

@@ -1,0 +1,65 @@
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder.reports.markup import typed
+
+PICTURE = "data:image/png;base64,AAAA"
+
+
+def page(text, *more, **options):
+    return BeautifulSoup(typed(text, *more, **options), "html.parser")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "when n<k or x>y, use 2*f*T",
+        "x**2 + y**2, (1-p)*q*(1-r) and a * b * c",
+        "call __init__ with *args, then _x and y_",
+        "<script>alert(1)</script><b onmouseover=x>hi</b> <!-- not hidden -->",
+        "it costs $5 and $10 &amp; more &lt;",
+        r"the set \{a\} and \(x\) in C:\\work",
+        "p[i](x) and [click](javascript:alert(1))",
+        "[1]: Bishop",
+        "![me](https://x.test/me.png)",
+    ],
+)
+def test_typed_text_reaches_the_reader_whole(text):
+    shown = page(text)
+    assert shown.text.strip() == text
+    assert {tag.name for tag in shown.find_all()} == {"p"}
+
+
+@given(st.text("ab1<>&*_^\\/=(){};!", min_size=1, max_size=25))
+def test_no_symbol_of_a_formula_in_plain_text_goes_missing(formula):
+    text = f"so x{formula}y"
+    if not any(meant in text for meant in ("\\*", "\\_", "(*")):  # an escape, or emphasis
+        assert page(text).text.strip() == text
+
+
+def test_markdown_and_maths_still_work():
+    shown = page("**Good**, but *why*?\n`a*b` $n<k$, $50% \\text{if a<b}$ [more](https://x.test)")
+    assert [shown.select_one(tag).text for tag in ("strong", "em", "code")] == [
+        "Good",
+        "why",
+        "a*b",
+    ]
+    assert [math.text for math in shown.select("math")] == ["n<k", "50%if\xa0a<b"]
+    assert shown.math["alttext"] == "n<k"
+    assert shown.br
+    assert shown.a["href"] == "https://x.test"
+    assert page("\\begin{align*}\na&=b\n\\end{align*}").mtable
+
+
+def test_every_attached_picture_is_shown_once():
+    pictures = {"attachment:a b.png": PICTURE, "attachment:c.png": PICTURE + "BBBB"}
+    shown = page('![](attachment:a%20b.png) <img src="attachment:c.png" width=9>', pictures)
+    assert [image["src"] for image in shown.select("img")] == list(pictures.values())
+
+
+def test_a_link_into_the_book_needs_its_address():
+    text = "[MLE](chapters/03.html#mle)"
+    assert page(text, book="https://b.test/{}".format).a["href"].endswith("t/chapters/03.html#mle")
+    assert not page(text).a.get("href")
