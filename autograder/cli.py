@@ -33,6 +33,13 @@ def build_parser() -> argparse.ArgumentParser:
             command.add_argument("--jobs", type=_positive, metavar="N", help="default: all cores")
         return command
 
+    command = add("new", "start an assignment from a small one that works")
+    command.add_argument("assignment", metavar="ASSIGNMENT")
+
+    command = add("check", "show the self-check and the marks of answers in a Python file")
+    command.add_argument("assignment", metavar="ASSIGNMENT")
+    command.add_argument("files", nargs="+", type=Path, metavar="FILE")
+
     command = add("release", "check the solution and make the students' copies")
     command.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
 
@@ -98,6 +105,9 @@ def build_parser() -> argparse.ArgumentParser:
     command.add_argument("--seeds", type=_positive, default=20, metavar="N", help="default: 20")
     command.add_argument(
         "--mutants", action="store_true", help="also mark mutants of the solutions"
+    )
+    command.add_argument(
+        "--exercise", action="append", default=[], metavar="NAME", help="audit only this exercise"
     )
     command.add_argument(
         "--scan",

@@ -31,6 +31,11 @@ class CriterionMark:
     passed: bool
     problem: str = ""
     example: dict[str, str] = field(default_factory=dict)
+    partial: float = 0  # for the named outputs that were right, when others were not
+
+    @property
+    def earned(self) -> float:
+        return self.points if self.passed else self.partial
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class Mark:
     diagnosis: str = ""
     teaches: str = ""
     signature: str = ""  # equal for wrong answers that gave equal outputs
+    hints: list[str] = field(default_factory=list)  # all that is told, `diagnosis` included
     doubt: str = ""  # why the automatic points may not be the student's doing; a person decides
 
     # These come from nbgrader's own grade table, and are not part of the JSON.
@@ -62,6 +68,11 @@ class Mark:
     def is_settled(self) -> bool:
         """Whether the automatic points can stand without a person."""
         return self.automatic is not None and not self.doubt
+
+    @property
+    def advice(self) -> list[str]:
+        """What a student is told of the cause. Older records have only a diagnosis."""
+        return self.hints or [self.diagnosis] * bool(self.diagnosis)
 
     @property
     def score(self) -> float | None:

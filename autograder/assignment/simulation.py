@@ -8,6 +8,7 @@ from typing import Any
 from autograder.assignment.assignment import Assignment
 from autograder.authoring.markdown_master import answer_id
 from autograder.authoring.master import Master, Role
+from autograder.authoring.selfcheck_cell import DATA_ID
 from autograder.authoring.sources import SOLUTION_MARKER
 from autograder.files import write_atomically
 
@@ -74,10 +75,14 @@ def simulate_class(assignment: Assignment, size: int, seed: int = 0) -> list[str
     rng = random.Random(seed)
     profiles = [*PROFILES, *["partly-right"] * size][:size]
     students = [f"simulated-{number:02}-{profile}" for number, profile in enumerate(profiles, 1)]
+    released = assignment.source.cells if assignment.source else []
+    data = [cell for cell in released if cell.id == DATA_ID]
     for student, profile in zip(students, profiles, strict=True):
         for master in assignment.masters:
             answers = simulated_answers(assignment, master, profile, rng)
             code = {slot.grade_id for slot in master.slots if slot.cell_type == "code"}
             signed = {k: f"# by {student}\n{v}" if k in code else v for k, v in answers.items()}
-            hand_in(assignment, student, master, notebook_with(master, signed))
+            notebook = notebook_with(master, signed)
+            notebook["cells"][:0] = data
+            hand_in(assignment, student, master, notebook)
     return students

@@ -2,11 +2,10 @@
 
 import importlib
 import sys
-import traceback
 from pathlib import Path
 from types import ModuleType
 
-from autograder.authoring.exercise import Exercise
+from autograder.authoring.exercise import Exercise, error_in
 from autograder.errors import CourseError
 from autograder.files import digest_files
 
@@ -18,7 +17,7 @@ def load_checks(folder: Path) -> dict[str, Exercise]:
     package.__path__ = [str(folder)]
     sys.modules.setdefault(package.__name__, package)
     importlib.invalidate_caches()
-    exercises = {}
+    exercises: dict[str, Exercise] = {}
     # Cached bytecode is matched by size and whole seconds, so it can hide a quick, small edit.
     writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
@@ -26,13 +25,14 @@ def load_checks(folder: Path) -> dict[str, Exercise]:
             try:
                 module = importlib.import_module(f"{package.__name__}.{file.stem}")
             except Exception as error:
-                story = "".join(traceback.format_exception(error, limit=-2))
-                raise CourseError(f"{file} failed:\n{story}") from error
+                raise CourseError(f"{file}, {error_in(file, error)}") from error
             for exercise in vars(module).values():
                 if isinstance(exercise, Exercise):
-                    if not exercise.criteria or not exercise.examples:
-                        raise CourseError(f"{file} needs a criterion and a visible example.")
-                    exercises[exercise.name] = exercise
+                    exercise.file = exercise.file or file
+                    if not exercise.criteria:
+                        raise exercise.error("it needs a criterion, which carries its points.")
+                    if (other := exercises.setdefault(exercise.name, exercise)) is not exercise:
+                        raise exercise.error(f"{other.file} has an exercise of that name too.")
     finally:
         sys.dont_write_bytecode = writes_bytecode
     return exercises

@@ -1,107 +1,107 @@
-"""Write the self-check that a student runs under each answer."""
+"""Choose the examples of each self-check, and write the cells that a student runs."""
 
-from collections.abc import Sequence
-from typing import Any
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
+import nbformat
+from nbformat import NotebookNode
 
-from autograder.authoring.exercise import Exercise
+from autograder.authoring.exercise import Case, Criterion, Exercise, with_fresh_generators
 from autograder.authoring.sources import standalone
-from probbook.selfcheck import Close
-from probbook.selfcheck.plain import describe
+from probbook.selfcheck import Example
+from probbook.selfcheck.display import literal, size_of
+from probbook.selfcheck.examples import Mistake
+from probbook.selfcheck.notebook import DATA_TITLE
+from probbook.selfcheck.packing import can_pack, pack
+from probbook.selfcheck.trial import arguments_of
 
-WIDTH = 88
-
-
-def _bracketed(opening: str, items: Sequence[str], closing: str, indent: int) -> str:
-    line = f"{opening}{', '.join(items)}{closing}"
-    if indent + len(line) <= WIDTH - 12 and "\n" not in line:
-        return line
-    margin = " " * (indent + 4)
-    rows = [""]
-    for item in items:
-        crowded = len(margin + rows[-1] + item) >= WIDTH or not item[-1].isdigit() or "=" in item
-        if rows[-1] and crowded:
-            rows.append("")
-        rows[-1] += f"{item}, "
-    body = "".join(f"{margin}{row.rstrip()}\n" for row in rows)
-    return f"{opening}\n{body}{' ' * indent}{closing}"
-
-
-def literal(value: Any, indent: int, digits: int = 17) -> str:
-    """Python source for an input or a plain result, with floats rounded to `digits`."""
-    if isinstance(value, np.ndarray):
-        if value.size == 0:
-            return f"np.zeros({value.shape}, dtype={value.dtype.name!r})"
-        usual = value.dtype.kind in "bU" or value.dtype.name in ("float64", "int64")
-        dtype = "" if usual else f", dtype={value.dtype.name!r}"
-        return f"np.array({literal(value.tolist(), indent, digits)}{dtype})"
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, float):
-        if not np.isfinite(value):
-            return str(value).replace("inf", "np.inf").replace("nan", "np.nan")
-        return repr(float(f"{value:.{digits}g}"))
-    if isinstance(value, dict):
-        pairs = [f"{key!r}: {literal(item, indent + 4, digits)}" for key, item in value.items()]
-        return _bracketed("{", pairs, "}", indent)
-    if isinstance(value, list | tuple):
-        items = [literal(item, indent + 4, digits) for item in value]
-        if isinstance(value, tuple):
-            return f"({items[0]},)" if len(items) == 1 else _bracketed("(", items, ")", indent)
-        return _bracketed("[", items, "]", indent)
-    return describe(value) if isinstance(value, np.random.Generator) else repr(value)
+PUBLIC_SEED = 0
+FEWEST = 6  # examples of a criterion, so that a chance agreement lets no mistake through
+ENOUGH_NUMBERS = 2_500  # in a criterion's inputs; past this, no further example is drawn
+MOST_NUMBERS = 200_000  # in one example; a larger one would make the notebook slow to open
+DATA_ID = "self-check-data"
+# Colab folds a cell that starts with this line, and Jupyter one that has this metadata.
+DATA_HEAD = (
+    f"# @title {DATA_TITLE}: run this cell once. There is nothing in it to read.\n"
+    "from probbook import selfcheck\n\nselfcheck.load(\n"
+)
+FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
+DATA = re.compile(re.escape(DATA_HEAD) + r'(?: +\w+="[\w:+/=]*",\n)*\)')
 
 
-def _digits(exercise: Exercise, expected: Any) -> int:
-    """Few digits are easier to read, so long as rounding uses up little of the tolerance."""
-    compare = exercise.compare
-    if not isinstance(compare, Close):
-        return 6
-    strict = Close(compare.rtol / 100, compare.atol / 100)
-    return next(
-        (
-            digits
-            for digits in range(4, 17)
-            if not strict.difference(eval(literal(expected, 0, digits), {"np": np}), expected)
-        ),
-        17,
+def _wanted(exercise: Exercise, criterion: Criterion) -> int:
+    if criterion.examples is not None:
+        return criterion.examples
+    if exercise.measure_function:  # samplers and studies are slow, and each case tells much
+        return criterion.cases
+    return max(2 * criterion.cases, FEWEST)
+
+
+def _key(case: Case) -> str:
+    return literal(arguments_of(case.inputs))
+
+
+def _drawn(exercise: Exercise, criterion: Criterion, seen: set[str]) -> Iterator[Case]:
+    total = 0
+    for number in range(_wanted(exercise, criterion)):
+        case = with_fresh_generators(exercise.case(criterion, PUBLIC_SEED, "self-check", number))
+        if total > ENOUGH_NUMBERS or size_of(case.inputs) > MOST_NUMBERS:
+            return
+        if (key := _key(case)) not in seen and can_pack((case.inputs, case.compare)):
+            seen.add(key)
+            total += size_of(case.inputs)
+            yield case
+
+
+def public_cases(exercise: Exercise, marked: Sequence[Case]) -> list[Case]:
+    """The author's examples, then some of each criterion that are not among the `marked`."""
+    cases = [Case(title, inputs, exercise.compare) for title, inputs in exercise.examples]
+    secret = {_key(case) for case in marked if size_of(case.inputs) <= MOST_NUMBERS}
+    for criterion in exercise.criteria:
+        cases += _drawn(exercise, criterion, set(secret))
+    return cases
+
+
+def packed_selfcheck(
+    exercise: Exercise, examples: Sequence[Example], mistakes: Sequence[Mistake], seconds: float
+) -> str:
+    measure = exercise.measure_function
+    return pack(
+        examples,
+        mistakes,
+        probe=exercise.probe_source,
+        measure=standalone(measure, "_measure") if measure else "",
+        forbid=list(exercise.forbid),
+        outputs=list(exercise.outputs),
+        seconds=seconds,
+        marked_cases=sum(criterion.cases for criterion in exercise.criteria),
     )
 
 
-def criteria_in_words(exercise: Exercise) -> str:
-    return "; ".join(f"{criterion.name} ({criterion.points:g})" for criterion in exercise.criteria)
+def selfcheck_source(name: str) -> str:
+    return (
+        "# Self-check: run this cell. It earns no marks itself.\n"
+        f'from probbook import selfcheck\n\nselfcheck.run("{name}")'
+    )
 
 
-def selfcheck_source(exercise: Exercise, expected: Sequence[Any]) -> str:
-    examples = []
-    for (title, inputs), value in zip(exercise.examples, expected, strict=True):
-        named = [f"{name}={literal(item, 16)}" for name, item in inputs.items()]
-        parts = [
-            repr(title),
-            _bracketed("dict(", named, ")", 12),
-            f"expected={literal(value, 12, _digits(exercise, value))}",
-        ]
-        examples.append(_bracketed("selfcheck.Example(", parts, ")", 8))
-    arguments = [exercise.name, _bracketed("[", examples, "]", 4)]
-    functions = []
-    if exercise.compare != Close():
-        arguments.append(f"compare=selfcheck.{exercise.compare!r}")
-    if exercise.probe_source:
-        functions.append(exercise.probe_source)
-        arguments.append("probe=_probe")
-    if exercise.measure_function:
-        functions.append(standalone(exercise.measure_function, "_measure"))
-        arguments.append("measure=_measure")
-    if exercise.forbid:
-        arguments.append(f"forbid={literal(list(exercise.forbid), 4)}")
-    arguments.append(f"hidden={criteria_in_words(exercise)!r}")
-    imports = ["import numpy as np", "from probbook import selfcheck"]
-    bodies = []
-    for function in functions:
-        head, _, body = function.partition("def _")
-        imports += filter(None, head.splitlines())
-        bodies.append(f"def _{body}")
-    heading = f"# Self-check for {exercise.name}. Run this cell; it earns no marks itself.\n"
-    call = _bracketed("selfcheck.check(", arguments, ").require()", 0)
-    return "\n\n\n".join([heading + "\n".join(dict.fromkeys(imports)), *bodies, call])
+def data_cell(packed: Mapping[str, str]) -> NotebookNode:
+    """The one cell that holds every self-check. It is no part of the master, nor of marking."""
+    source = DATA_HEAD + "".join(f'    {name}="{text}",\n' for name, text in packed.items()) + ")"
+    metadata = FOLDED | {"editable": False, "deletable": False}
+    return nbformat.v4.new_code_cell(source, id=DATA_ID, metadata=metadata)
+
+
+def with_data_cell(notebook: NotebookNode, packed: Mapping[str, str]) -> NotebookNode:
+    """Put that cell under the introduction, unless that would part a question from its answer."""
+    cells = list(notebook.cells)
+    has_introduction = cells[0].cell_type == "markdown" and not any(
+        cell.metadata.nbgrader.solution for cell in cells[:2]
+    )
+    cells.insert(int(has_introduction), data_cell(packed))
+    return nbformat.v4.new_notebook(cells=cells, metadata=notebook.metadata)
+
+
+def without_data(source: str) -> str:
+    """A submitted cell's text, less the self-checks' data, which only costs time to run."""
+    return DATA.sub("", source)

@@ -11,6 +11,7 @@ from typing import Any
 from autograder.errors import CourseError
 
 SOLUTION_MARKER = re.compile(r"^[ \t]*#+ *(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+REGISTERING = re.compile(r"\w+\.(alternative|mistake|probe|measure)\b")
 IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +([\w., ]+)", re.MULTILINE)
 
 
@@ -41,28 +42,42 @@ def imported_names(source: str) -> set[str]:
     return found | {name.partition(".")[0] for name in found}
 
 
-def standalone(function: Callable[..., Any], name: str) -> str:
-    """The source of a top-level function, called `name`, under the imports that it uses."""
-    text = Path(inspect.getfile(function)).read_text(encoding="utf-8")
+def _definition(thing: Any, module: ast.Module) -> ast.FunctionDef | ast.ClassDef:
+    for node in module.body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == thing.__qualname__:
+            code = getattr(thing, "__code__", None)
+            if code is None or (node.end_lineno or 0) >= code.co_firstlineno:
+                return node
+    raise CourseError(
+        f"{thing.__qualname__} travels as source text, so it must be a function or a class "
+        "written at the top level of the file."
+    )
+
+
+def standalone(thing: Callable[..., Any], name: str) -> str:
+    """The source of a top-level function or class, called `name`, under the imports it uses."""
+    text = Path(inspect.getfile(thing)).read_text(encoding="utf-8")
     module = _parse(text)
-    node = next(
-        node
-        for node in module.body
-        if isinstance(node, ast.FunctionDef)
-        and (node.end_lineno or 0) >= function.__code__.co_firstlineno
-    )
-    used = {item.id for part in node.body for item in ast.walk(part) if isinstance(item, ast.Name)}
+    node = _definition(thing, module)
+    decorators = [d for d in node.decorator_list if not REGISTERING.match(ast.unparse(d))]
+    parts = [part for part in ast.iter_child_nodes(node) if part not in node.decorator_list]
+    walked = (item for part in (*decorators, *parts) for item in ast.walk(part))
+    used = {item.id for item in walked if isinstance(item, ast.Name)}
     source = "\n".join(text.splitlines()[node.lineno - 1 : node.end_lineno])
+    source = re.sub(r"(def|class) +\w+", rf"\1 {name}", source, count=1)
+    source = "".join(f"@{ast.unparse(decorator)}\n" for decorator in decorators) + source
+    if node.name in used and node.name != name:  # it calls itself
+        source += f"\n\n\n{node.name} = {name}"
     imports = "".join(_imports(module.body, used))
-    return (f"{imports}\n\n" if imports else "") + re.sub(
-        r"def \w+", f"def {name}", source, count=1
-    )
+    return (f"{imports}\n\n" if imports else "") + source
 
 
 def edited(solution: str, edits: Mapping[str, str]) -> str:
     for old, new in edits.items():
         if (count := solution.count(old)) != 1:
-            raise CourseError(f"An edit replaces {old!r}, which the solution has {count} times.")
+            raise CourseError(
+                f"an edit replaces {old!r}, which the solution has {count} times, not once."
+            )
         solution = solution.replace(old, new)
     return solution
 

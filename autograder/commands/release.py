@@ -10,29 +10,34 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.assignment.assignment import Assignment
+from autograder.authoring.numbering import dead_references
 from autograder.course import Course, quiet_log
 from autograder.errors import CourseError
 from autograder.files import locked, replace_folder
 from autograder.gradebook.database import connected
 from autograder.gradebook.recording import sync_structure
-from autograder.intake.layout import from_master
 from autograder.judging.key import Grader
 from autograder.preparation.loading import opened
-from autograder.sandbox.runner import Step, run_notebook
+from autograder.preparation.references import run_on_key, selfcheck_probe
 
 
 def _prove_solution(grader: Grader) -> None:
     assignment, failures = grader.assignment, list(grader.key.failures)
+    if master := assignment.course.markdown_master(assignment.name):
+        for line, words in dead_references(master.read_text(encoding="utf-8-sig")):
+            raise CourseError(
+                f"{master}, line {line}: “{words}” refers to no heading. Was it dropped?"
+            )
     if assignment.exercises:  # grading skips the self-checks, so run them as a student would
-        cells = from_master(assignment.masters[0], solved=True).cells
-        code = [cell for cell in cells if cell.cell.cell_type == "code"]
-        steps = [Step(cell.cell.source, assignment.course.cell_seconds) for cell in code]
-        run = run_notebook(grader.launcher, assignment.support, steps)
-        failures += [
-            f"{cell.slot.grade_id}: {outcome.traceback()[-1]}"
-            for cell, outcome in zip(code, run.cells.values(), strict=True)
-            if cell.slot and outcome.failed
-        ]
+        probes = [selfcheck_probe(assignment, grader.key, name) for name in assignment.exercises]
+        replies = run_on_key(assignment, grader.launcher, probes)
+        for exercise, (call,) in zip(assignment.exercises.values(), replies, strict=True):
+            passed, text = (False, call.traceback()[-1]) if call.failed else call.value
+            if not passed:
+                raise exercise.error(
+                    "the solution fails its own self-check. Does a probe or a measure use a "
+                    f"constant or a helper of its file?\n{text}"
+                )
     if failures:
         listed = "\n  ".join(failures)
         raise CourseError(f"{assignment.name} is not released: its solution fails\n  {listed}")

@@ -24,10 +24,9 @@ def _test(name: str, output: str, passed: bool, visibility: str, **points: float
 
 def _explanation(mark: Mark, course: Course) -> str:
     lines = [mark.note]
-    if mark.diagnosis:
-        lines.append(f"Your results match a known mistake. {mark.diagnosis}")
+    lines += mark.advice
     for criterion in mark.criteria:
-        sign, earned = ("✓", criterion.points) if criterion.passed else ("✗", 0)
+        sign, earned = "✓" if criterion.passed else "✗", criterion.earned
         problem = "" if criterion.problem in mark.note else criterion.problem
         lines.append(
             f"{sign} {criterion.name}: {earned:g} / {criterion.points:g}. {problem}".strip()

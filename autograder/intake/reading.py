@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from autograder import limits
+from autograder.authoring.selfcheck_cell import without_data
 from autograder.errors import UnreadableError
 from autograder.sandbox.outcome import is_base64, nested_deeper
 from autograder.sandbox.outputs import IMAGE_TYPES
@@ -73,6 +75,15 @@ def _cell(raw: Any, number: int) -> Cell:
     return Cell(kind, source, grade_id, cell_id, _images(raw.get("attachments")), as_released)
 
 
+def _without_data(cells: Iterable[Cell]) -> Iterator[Cell]:
+    """Leave out the self-checks' examples, but keep anything that was typed beside them."""
+    for cell in cells:
+        if (rest := without_data(cell.source)) == cell.source:
+            yield cell
+        elif rest.strip():
+            yield replace(cell, source=rest)
+
+
 def _why_not_json(content: bytes, error: ValueError) -> str:
     start = content[:200].lstrip(b"\xef\xbb\xbf \t\r\n")
     if not content.strip(b"\xef\xbb\xbf \t\r\n\0"):
@@ -111,7 +122,7 @@ def read_cells(path: Path) -> list[Cell]:
         raise UnreadableError("it is empty: it has no cells")
     if len(raws) > limits.NOTEBOOK_CELLS:
         raise UnreadableError(f"it has more than {limits.NOTEBOOK_CELLS:,} cells")
-    cells = [_cell(raw, number) for number, raw in enumerate(raws, 1)]
+    cells = list(_without_data(_cell(raw, number) for number, raw in enumerate(raws, 1)))
     if sum(len(cell.source) for cell in cells) > limits.SOURCE_CHARACTERS:
         raise UnreadableError(
             f"its cells hold over {limits.SOURCE_CHARACTERS // limits.MB} MB of text"

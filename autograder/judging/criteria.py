@@ -1,77 +1,105 @@
 """Judge an answer's outputs against the solution's, outside the sandbox."""
 
-import warnings
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
-import numpy as np
-
-from autograder.authoring.exercise import Case, Exercise
+from autograder.authoring.exercise import Case, Criterion, Exercise
 from autograder.results import CriterionMark
 from autograder.sandbox.failures import Failure
 from autograder.sandbox.outcome import Outcome
 from autograder.sandbox.runner import Probe
-from probbook.selfcheck import Comparison
-from probbook.selfcheck.plain import plain
-from probbook.selfcheck.trial import public
+from probbook.selfcheck import Example
+from probbook.selfcheck.examples import MALFORMED, WRONG_FORM, Mistake, Raised, Suite, Trial
+from probbook.selfcheck.trial import ADVICE, public
+
+# What the code that compares and diagnoses may raise on a reply that a sandbox has forged.
+FORGED = (TypeError, ValueError, OverflowError, IndexError)
 
 
-def probe_for(exercise: Exercise, cases: Sequence[Case], seconds: float, source: str = "") -> Probe:
+def probe_for(
+    exercise: Exercise, cases: Sequence[Case | Example], seconds: float, source: str = ""
+) -> Probe:
     inputs = [public(case.inputs) for case in cases]
     return Probe(exercise.name, inputs, seconds, exercise.probe_source, exercise.forbid, source)
 
 
-def measured(exercise: Exercise, cases: Sequence[Case], calls: Sequence[Outcome]) -> list[Outcome]:
-    """Reduce each output to what is compared."""
-    outcomes = []
-    for case, call in zip(cases, calls, strict=True):
-        if exercise.measure_function and not call.failed:
-            try:
-                with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                    value = plain(exercise.measure_function(call.value, case.inputs))
-                call = replace(call, value=value)
-            except Exception as error:
-                call = Outcome(call.value, failure=Failure.MALFORMED, message=f"{error!r}")
-        outcomes.append(call)
-    return outcomes
-
-
-def difference(compare: Comparison, got: Any, expected: Any) -> str | None:
-    try:
-        return compare.difference(got, expected)
-    except (TypeError, ValueError, OverflowError):  # only a forged reply gets here
-        return "the result has the wrong form"
-
-
-def problem(exercise: Exercise, case: Case, outcome: Outcome, expected: Any) -> str | None:
-    """What is wrong with one outcome, in words that give away nothing about its inputs."""
-    if outcome.failure is Failure.UNDEFINED:
+def _cause(exercise: Exercise, call: Outcome) -> str:
+    if call.failure is Failure.UNDEFINED:
         return f"The notebook does not define {exercise.name}."
-    if outcome.failure is Failure.MALFORMED:
-        return "The result does not have the form that the exercise asks for."
-    if outcome.failure is Failure.FORBIDDEN:
-        call = outcome.message if outcome.message in exercise.forbid else "a call that you made"
-        return f"This exercise does not allow {call}."
-    if outcome.failed:
-        return outcome.cause()
-    return difference(case.criterion.compare, outcome.value, expected) and "The result is wrong."
+    if call.failure is Failure.FORBIDDEN:
+        used = call.message if call.message in exercise.forbid else "a call that you made"
+        return f"This exercise does not allow {used}."
+    return ADVICE.get(call.exception) or call.cause()
 
 
-def judge(
-    exercise: Exercise, cases: Sequence[Case], outcomes: Sequence[Outcome], expected: Sequence[Any]
-) -> list[CriterionMark]:
+def trials_of(
+    exercise: Exercise, examples: Sequence[Example], calls: Sequence[Outcome]
+) -> list[Trial]:
+    """Compare each call with its example, by the code that the self-check uses."""
+    suite = Suite(examples, measure=exercise.measure_function, outputs=list(exercise.outputs))
     # One forbidden call is enough to show that the exercise was not done as set.
-    barred = next((o for o in outcomes if o.failure is Failure.FORBIDDEN), None)
-    problems: dict[str, str] = {}
-    for case, outcome, value in zip(cases, outcomes, expected, strict=True):
-        if found := problem(exercise, case, barred or outcome, value):
-            problems.setdefault(case.criterion.name, found)
+    if barred := next((call for call in calls if call.failure is Failure.FORBIDDEN), None):
+        calls = [barred] * len(calls)
+    trials = []
+    for example, call in zip(examples, calls, strict=True):
+        if call.failed:
+            error = call.exception or str(call.failure)
+            trials.append(suite.failed(example, error, _cause(exercise, call)))
+            continue
+        try:
+            trials.append(suite.judge(example, call.value))
+        except FORGED:
+            trials.append(suite.failed(example, MALFORMED, WRONG_FORM))
+    return trials
+
+
+def mistake_from(diagnosis: str, trials: Sequence[Trial]) -> Mistake:
+    return Mistake(diagnosis, {place: t.got for place, t in enumerate(trials) if t.problem})
+
+
+def sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:]}".removesuffix(".") + "."
+
+
+def _in_general(trial: Trial) -> str:
+    """What is wrong, in words that give away nothing about a marked input."""
+    if not isinstance(trial.got, Raised):
+        return "The result is wrong."
+    return sentence(WRONG_FORM if trial.got.error == MALFORMED else trial.problem or "")
+
+
+def _right_outputs(exercise: Exercise, trial: Trial) -> set[str]:
+    """The named outputs that a failing trial has right. A wrong part with no name spoils all."""
+    got, expected = trial.got, trial.expected
+    if not (isinstance(got, dict) and isinstance(expected, dict) and got.keys() == expected.keys()):
+        return set()
+    try:
+        wrong = {key for key in expected if trial.compare.difference(got[key], expected[key])}
+    except FORGED:
+        return set()
+    return exercise.weights.keys() - wrong if wrong <= exercise.weights.keys() else set()
+
+
+def _mark(exercise: Exercise, criterion: Criterion, failed: Sequence[Trial]) -> CriterionMark:
+    if not failed:
+        return CriterionMark(criterion.name, criterion.points, True)
+    weights = exercise.weights if criterion.split else {}
+    right = set(weights).intersection(*(_right_outputs(exercise, trial) for trial in failed))
+    share = sum(weights[name] for name in weights if name in right) / (sum(weights.values()) or 1)
+    partial = round(criterion.points * share, 2)
+    return CriterionMark(
+        criterion.name, criterion.points, False, _in_general(failed[0]), partial=partial
+    )
+
+
+def judge(exercise: Exercise, trials: Sequence[Trial]) -> list[CriterionMark]:
+    failed = [trial for trial in trials if trial.problem]
     return [
-        CriterionMark(c.name, c.points, c.name not in problems, problems.get(c.name, ""))
-        for c in exercise.criteria
+        _mark(exercise, criterion, [t for t in failed if t.example.title == criterion.name])
+        for criterion in exercise.criteria
     ]
 
 
 def score_of(criteria: Sequence[CriterionMark]) -> float:
-    return float(sum(criterion.points for criterion in criteria if criterion.passed))
+    if any(criterion.partial for criterion in criteria):
+        return round(sum(criterion.earned for criterion in criteria), 6)
+    return float(sum(criterion.earned for criterion in criteria))

@@ -1,71 +1,58 @@
-"""Say what is wrong with a wrong answer: the mistake that it matches, and a failing example."""
+"""Tell a student what is wrong with an answer, without showing a marked input."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from autograder.authoring.exercise import Case, Exercise
+from autograder.authoring.exercise import Exercise
 from autograder.files import digest
-from autograder.judging.criteria import difference, problem
+from autograder.judging.criteria import FORGED, sentence
 from autograder.judging.key import Reference
 from autograder.results import CriterionMark
-from autograder.sandbox.failures import Failure
 from autograder.sandbox.outcome import Outcome
-from probbook.selfcheck import AtLeast, AtMost, Close
+from autograder.sandbox.runner import Probe
+from probbook.selfcheck.diagnosis import Match, known_mistake, observations
+from probbook.selfcheck.display import pasteable
+from probbook.selfcheck.examples import Mistake, Raised, Trial
 from probbook.selfcheck.plain import describe
+from probbook.selfcheck.report import smallest, wrong_parts
+from probbook.selfcheck.trial import arguments_of
+
+LOCATOR = "from probbook.selfcheck.notebook import lines_at_fault as _probe"
+SEARCH_SECONDS = 0.4  # of CPU time for one answer's repairs; the self-check searches for longer
+LONGEST_HINT = 800
 
 
-def _alike(case: Case, first: Outcome, second: Outcome) -> bool:
-    if first.failed or second.failed:
-        return (first.failure, first.exception) == (second.failure, second.exception)
-    compare = case.criterion.compare
-    if isinstance(compare, AtLeast | AtMost):
-        compare = Close(0, compare.margin)
-    return not difference(compare, first.value, second.value)
+def matching_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match | None:
+    with suppress(*FORGED):
+        return known_mistake(trials, mistakes)
+    return None
 
 
-def _is_distinctive(case: Case, value: Any) -> bool:
-    """Many different mistakes give NaN, a flag, a count or a poor score. Few give equal reals."""
-    if isinstance(value, dict | list):
-        parts = value.values() if isinstance(value, dict) else value
-        return any(_is_distinctive(case, part) for part in parts)
-    array = np.asarray(value)
-    return (
-        isinstance(case.criterion.compare, Close)
-        and array.dtype.kind == "f"
-        and bool(np.isfinite(array).all() and (array != array.round()).any())
-    )
+def observed(exercise: Exercise, marked: Sequence[Trial], shown: Sequence[Trial]) -> list[str]:
+    """What holds of the marked failures and of unmarked ones too, so that it betrays no input."""
+    if any(trial.problem for trial in shown):
+        with suppress(*FORGED):
+            return observations([*marked, *shown], measured=bool(exercise.measure_function))
+    return []
 
 
-def diagnose(
-    exercise: Exercise, cases: Sequence[Case], outcomes: Sequence[Outcome], reference: Reference
-) -> int | None:
-    """The index of the known mistake that these outcomes match best, if any matches.
-
-    A match is on every case, or on every case of a criterion where the wrong values are telling.
-    """
-    right = [
-        _alike(*row) for row in zip(cases, outcomes, map(Outcome, reference.marked), strict=True)
-    ]
-    best, most = None, 0
-    for index, known in enumerate(reference.mistakes):
-        alike = [_alike(*row) for row in zip(cases, outcomes, known, strict=True)]
-        telling = {
-            case.criterion.name
-            for case, theirs, is_right in zip(cases, known, right, strict=True)
-            if not is_right and not theirs.failed and _is_distinctive(case, theirs.value)
-        }
-        telling -= {
-            case.criterion.name for case, same in zip(cases, alike, strict=True) if not same
-        }
-        if (all(alike) or telling) and sum(alike) > most:
-            best, most = index, sum(alike)
-    return best
+def locator(exercise: Exercise, reference: Reference, failed: set[str], seconds: float) -> Probe:
+    """A search for the lines at fault. It is given the self-check, which students have anyway."""
+    inputs = {"packed": reference.selfcheck, "titles": sorted(failed), "seconds": SEARCH_SECONDS}
+    return Probe(exercise.name, [inputs], seconds + SEARCH_SECONDS, LOCATOR)
 
 
-def signature(outcomes: Sequence[Outcome]) -> str:
+def located(call: Outcome) -> list[str]:
+    hints = call.value if isinstance(call.value, list) else []
+    texts = (hint[:LONGEST_HINT] for hint in hints[:2] if isinstance(hint, str))
+    return ["".join(filter(str.isprintable, text)) for text in texts]
+
+
+def signature(trials: Sequence[Trial]) -> str:
     def rounded(value: Any) -> Any:
         if isinstance(value, dict | list):
             return [
@@ -73,34 +60,31 @@ def signature(outcomes: Sequence[Outcome]) -> str:
             ]
         if isinstance(value, np.ndarray):
             return [value.shape, rounded(value.ravel()[:100].tolist())]
+        if isinstance(value, Raised):
+            return value.error
         return f"{value:.5g}" if isinstance(value, float) else value
 
-    return digest([(str(o.failure), o.exception, o.stopped, rounded(o.value)) for o in outcomes])
+    return digest([rounded(trial.got) for trial in trials])
 
 
 def illustrated(
-    exercise: Exercise,
-    criterion: CriterionMark,
-    cases: Sequence[Case],
-    outcomes: Sequence[Outcome],
-    expected: Sequence[Any],
+    exercise: Exercise, criterion: CriterionMark, shown: Sequence[Trial], calls: Sequence[Outcome]
 ) -> CriterionMark:
     """`criterion` with its smallest failing case, from cases that carry no marks."""
-    examples = []
-    for case, outcome, value in zip(cases, outcomes, expected, strict=True):
-        if case.criterion.name != criterion.name or not problem(exercise, case, outcome, value):
-            continue
-        example = case.in_words | {"Expected": describe(value)}
-        words = criterion.problem
-        if outcome.failed and outcome.failure is not Failure.MALFORMED:
-            example["Your code"] = "\n".join(outcome.traceback())
-        else:
-            example["You gave"] = describe(outcome.value)
-            if not outcome.failed:
-                found = difference(case.criterion.compare, outcome.value, value) or ""
-                words = f"{found[:1].upper()}{found[1:]}."
-        examples.append((sum(map(len, example.values())), words, example))
-    if not examples:
+    own = [trial for trial in shown if trial.example.title == criterion.name and trial.problem]
+    if not own:
         return criterion
-    _, words, example = min(examples, key=lambda entry: entry[0])
-    return replace(criterion, problem=words, example=example)
+    trial = smallest(own)
+    call = next(call for other, call in zip(shown, calls, strict=True) if other is trial)
+    inputs = arguments_of(trial.example.inputs)
+    paste = pasteable("" if exercise.probe_source else exercise.name, inputs)
+    example = {"Input": paste} if paste else {k: describe(value) for k, value in inputs.items()}
+    got, expected = wrong_parts(trial.compare, trial.got, trial.expected)
+    if call.failed:
+        example |= {"Expected": describe(expected), "Your code": "\n".join(call.traceback())}
+        return replace(criterion, example=example)
+    if isinstance(got, Raised):
+        example["You gave"] = describe(call.value)
+    else:
+        example |= {"Expected": describe(expected), "You gave": describe(got)}
+    return replace(criterion, problem=sentence(trial.problem or ""), example=example)

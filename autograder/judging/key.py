@@ -1,20 +1,20 @@
 """What the master's own solution gave, and all else that it takes to mark a submission."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from autograder.assignment.assignment import Assignment
 from autograder.sandbox.launcher import Launcher
-from autograder.sandbox.outcome import Outcome
+from probbook.selfcheck.examples import Example, Mistake
 
 
 @dataclass(frozen=True)
 class Reference:
     """What one exercise's solution and known mistakes gave."""
 
-    marked: list[Any]
-    shown: list[Any]  # on the cases that feedback may show, which are drawn apart
-    mistakes: list[list[Outcome]]
+    marked: list[Example]
+    shown: list[Example]  # which feedback may show, and are drawn apart
+    mistakes: list[Mistake]  # on the marked examples
+    selfcheck: str  # packed, as students get it
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,16 @@ from pathlib import Path
 
 from autograder.assignment.assignment import Assignment
 from autograder.assignment.fingerprints import software
-from autograder.authoring.exercise import Exercise
 from autograder.authoring.master import Master, Role
 from autograder.intake.choosing import choose, list_files
 from autograder.intake.digests import answer_digests
 from autograder.intake.layout import Layout, from_master
-from autograder.judging import diagnosis
 from autograder.judging.asserts import mark_test
-from autograder.judging.criteria import judge, measured, probe_for, score_of
+from autograder.judging.criteria import probe_for
+from autograder.judging.exercises import mark_exercises
 from autograder.judging.key import Grader
 from autograder.results import Mark, Result, cell_key
-from autograder.sandbox.failures import Failure
 from autograder.sandbox.launcher import Launcher
-from autograder.sandbox.outcome import Outcome
 from autograder.sandbox.runner import Run, run_notebook
 
 
@@ -47,56 +44,6 @@ def run_in_turn(
             if keep is not None and keep.exists():
                 files = list_files(keep) | assignment.files_for({})
     return runs
-
-
-def _mark_exercise(
-    grader: Grader, notebook: str, exercise: Exercise, calls: Sequence[Outcome]
-) -> tuple[Mark, set[str]]:
-    """Also gives the criteria for which a failing example is worth looking for."""
-    name = exercise.name
-    cases, reference = grader.assignment.marked_cases[name], grader.key.references[name]
-    outcomes = measured(exercise, cases, calls)
-    criteria = judge(exercise, cases, outcomes, reference.marked)
-    score = score_of(criteria)
-    mark = Mark(
-        notebook, name, name, exercise.points, score, "", criteria, teaches=exercise.teaches
-    )
-    failed = {criterion.name for criterion in criteria if not criterion.passed}
-    if not failed:
-        return mark, set()
-    first = outcomes[0]
-    if not score and (
-        first.is_unattempted or first.failure in (Failure.UNDEFINED, Failure.FORBIDDEN)
-    ):
-        return replace(mark, note=criteria[0].problem), set()
-    known = diagnosis.diagnose(exercise, cases, outcomes, reference)
-    described = "" if known is None else exercise.mistakes[known].description
-    stopped = {c.criterion.name for c, o in zip(cases, outcomes, strict=True) if o.stopped}
-    return replace(
-        mark, diagnosis=described, signature=diagnosis.signature(outcomes)
-    ), failed - stopped
-
-
-def _mark_exercises(grader: Grader, files: dict[str, Path], done: Executed) -> dict[str, Mark]:
-    assignment, marks, to_illustrate = grader.assignment, {}, []
-    for (name, exercise), calls in zip(assignment.exercises.items(), done.run.calls, strict=True):
-        marks[name], failed = _mark_exercise(grader, done.master.name, exercise, calls)
-        pairs = zip(assignment.shown_cases[name], grader.key.references[name].shown, strict=True)
-        if shown := [(case, value) for case, value in pairs if case.criterion.name in failed]:
-            to_illustrate.append((exercise, [case for case, _ in shown], [v for _, v in shown]))
-    if to_illustrate:
-        # A sandbox that has never seen a marked input cannot put one into the feedback.
-        probes = [probe_for(e, cases, assignment.seconds(e.name)) for e, cases, _ in to_illustrate]
-        steps = assignment.steps(done.layout, demos=False)
-        run = run_notebook(grader.launcher, files, steps, probes, done.run.stops)
-        for (exercise, cases, expected), calls in zip(to_illustrate, run.calls, strict=True):
-            outcomes, mark = measured(exercise, cases, calls), marks[exercise.name]
-            criteria = [
-                diagnosis.illustrated(exercise, criterion, cases, outcomes, expected)
-                for criterion in mark.criteria
-            ]
-            marks[exercise.name] = replace(mark, criteria=criteria)
-    return marks
 
 
 def _marks(done: Executed, probed: dict[str, Mark], blank: list[str]) -> Iterator[Mark]:
@@ -158,7 +105,9 @@ def mark_submission(grader: Grader, folder: Path) -> tuple[Result, list[Executed
         if done.master.name in missing
         else mark
         for done in executed
-        for mark in _marks(done, _mark_exercises(grader, files, done), blank)
+        for mark in _marks(
+            done, mark_exercises(grader, files, done.master.name, done.layout, done.run), blank
+        )
     ]
     repairs += [stop for done in executed for stop in _stops(done)]
     return Result(fingerprint, software(), None, "", repairs, marks, answers, blank), executed

@@ -18,7 +18,8 @@ from autograder.errors import CourseError, GraderError, UnreadableError
 from autograder.files import digest, digest_files, write_atomically
 from autograder.intake.choosing import list_files
 from autograder.judging.key import Grader
-from autograder.preparation.solving import run_probes, run_tests
+from autograder.preparation.references import run_probes
+from autograder.preparation.solving import run_tests
 from autograder.sandbox.launcher import Launcher
 
 

@@ -53,7 +53,7 @@ def _outputs(outcome: Outcome, secrets: Iterable[str]) -> list[dict[str, Any]]:
 def _summary(mark: Mark) -> str:
     lines = [f"{mark.automatic:g} of {mark.points:g} points. {mark.note}".strip()]
     lines += [f"{'✓' if c.passed else '✗'} {c.name} {c.problem}".strip() for c in mark.criteria]
-    return "\n".join([*lines, mark.diagnosis]).strip() + "\n"
+    return "\n".join([*lines, *mark.advice]).strip() + "\n"
 
 
 def _secrets(done: Executed) -> list[str]:

@@ -175,7 +175,7 @@ def test_a_known_mistake_is_claimed_only_if_it_explains_every_failure():
         return x.mean(), x.var(ddof=1)
 
     known = {"This divides by n − 1.": [unbiased(**example.inputs) for example in SAMPLES]}
-    assert check(unbiased, SAMPLES, mistakes=known).hints[0] == "This divides by n − 1."
+    assert check(unbiased, SAMPLES, mistakes=known).hints[0].endswith("mistake. This divides by n − 1.")
     partly = check(lambda x: unbiased(x) if len(x) > 4 else (0, 0), SAMPLES, mistakes=known)
     assert "n − 1" not in partly.text
 

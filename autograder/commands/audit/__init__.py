@@ -16,6 +16,8 @@ from autograder.commands.grade import grade
 from autograder.commands.release import release
 from autograder.course import Course
 from autograder.errors import CourseError
+from autograder.preparation.loading import opened
+from probbook.selfcheck.packing import unpacked_text
 
 PUBLISHED = ("_build/html", "dist")
 
@@ -37,12 +39,13 @@ def audit(
     mutate: bool,
     scan: Sequence[Path],
     jobs: int | None,
+    only: Sequence[str] = (),
 ) -> int:
-    """Returns the exit status: 1 on any miss."""
+    """Returns the exit status: 1 on any miss. `only` names some exercises, in place of all."""
     for path in scan:
         if not path.exists():
             raise CourseError(f"There is no {path} to scan.")
-    passed = True
+    passed, unknown = True, set(only)
     leaks: list[str] = []
     secrets: dict[str, str] = {}
     published = [course.home / path for path in PUBLISHED] + [
@@ -53,17 +56,20 @@ def audit(
         fresh = []
         for name in names:
             scratch = scratch_course(course, name, Path(folder, name))
-            assignment = release(scratch, name)
-            if assignment.exercises:
-                passed &= audit_marking(scratch, name, seeds, mutate, jobs)
+            assignment, selfchecks = release(scratch, name), []
+            if chosen := [each for each in assignment.exercises if each in only or not only]:
+                with opened(scratch, name, trusted=True) as grader:
+                    passed &= audit_marking(grader, chosen, seeds, mutate, course.home, jobs)
+                    references = grader.key.references.values()
+                    selfchecks = [unpacked_text(each.selfcheck) for each in references]
+            unknown -= set(chosen)
             secrets |= secrets_of(assignment)
             fresh += [scratch.release(name), *_feedback_on_wrong_work(assignment)]
-            said = [
-                m.description
-                for exercise in assignment.exercises.values()
-                for m in exercise.mistakes
-            ]
-            leaks += leaks_in(secrets, f"a diagnosis in {name}", "\0".join(said))
+            # The packed text writes a line break as two characters.
+            said = "\0".join(selfchecks).replace("\\n", "\n")
+            leaks += leaks_in(secrets, f"a self-check or a diagnosis in {name}", said)
+        if unknown:
+            raise CourseError(f"No exercise of {', '.join(names)} is called {min(unknown)!r}.")
         for place in [*fresh, *published]:
             leaks += find_leaks(secrets, place)
     print(
@@ -80,4 +86,12 @@ def audit(
 
 def run(course: Course, arguments: Namespace) -> int:
     names = course.named(arguments.assignments)
-    return audit(course, names, arguments.seeds, arguments.mutants, arguments.scan, arguments.jobs)
+    return audit(
+        course,
+        names,
+        arguments.seeds,
+        arguments.mutants,
+        arguments.scan,
+        arguments.jobs,
+        arguments.exercise,
+    )

@@ -14,11 +14,13 @@ from typing import Any
 from autograder.assignment.assignment import Assignment
 from autograder.assignment.rubrics import without_wording
 from autograder.authoring.sources import solution_regions
+from autograder.commands.new import starter_files
 
 # A passage is whole lines with this many characters, spaces aside. Shorter ones, such as an
 # import or a loop's head, turn up anywhere. A solution shorter than that counts if it is distinct.
 PASSAGE, SHORTEST = 70, 30
 BINARY = (".png", ".jpg", ".webp", ".woff", ".woff2", ".ttf", ".npz", ".gz", ".xz", ".pdf", ".inv")
+DEFINITION = re.compile(r"^ *(?:def|class) .*\n", re.MULTILINE)
 TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
@@ -51,10 +53,12 @@ def secrets_of(assignment: Assignment) -> dict[str, str]:
     for name, exercise in assignment.exercises.items():
         others = [variant.function for variant in exercise.alternatives]
         for function in filter(None, [*(c.draw for c in exercise.criteria), *others]):
-            body = inspect.getsource(function).partition("def ")[2].splitlines()[1:]
+            body = DEFINITION.split(inspect.getsource(function), maxsplit=1)[-1].splitlines()
             long = (passage for passage in _passages(body) if len(passage) >= PASSAGE)
             found |= dict.fromkeys(long, f"{assignment.name}/checks of {name}")
-    return found
+    # What `probbook new` wrote is in every copy of the package, so it was never secret.
+    starter = squeeze("".join(starter_files().values()))
+    return {passage: origin for passage, origin in found.items() if passage not in starter}
 
 
 def _strings(value: Any) -> str:

@@ -1,16 +1,16 @@
 """Make small automatic changes to a solution, and see whether the checks catch them."""
 
 import ast
-import copy
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from autograder.assignment.assignment import Assignment
 from autograder.authoring.sources import solution_regions
-from autograder.commands.audit.trials import run_on_key
-from autograder.judging.criteria import judge, measured, probe_for, score_of
-from autograder.preparation.solving import values_of
-from autograder.sandbox.launcher import Launcher
+from autograder.judging.criteria import probe_for, trials_of
+from autograder.judging.key import Grader
+from autograder.preparation.references import public_seconds, run_on_key
+from probbook.selfcheck import edits
+from probbook.selfcheck.packing import unpack
 
 OPERATORS: dict[type, type] = {
     ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult,
@@ -29,18 +29,12 @@ OPPOSITES = {
 DROPPED_CALLS = {"abs", "exp", "log", "log1p", "sqrt", "sort", "cumsum"}
 
 
-def _with(node: ast.AST, **fields: object) -> ast.AST:
-    changed = copy.copy(node)
-    vars(changed).update(fields)
-    return changed
-
-
 def _changes(node: ast.AST) -> Iterator[ast.AST]:
     match node:
         case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op) if type(op) in OPERATORS:
-            yield _with(node, op=OPERATORS[type(op)]())
+            yield edits.changed(node, op=OPERATORS[type(op)]())
         case ast.Compare(ops=[op, *rest]):
-            yield _with(node, ops=[OPERATORS[type(op)](), *rest])
+            yield edits.changed(node, ops=[OPERATORS[type(op)](), *rest])
         case ast.UnaryOp(operand=inner) | ast.Attribute(value=inner, attr="T"):
             yield inner
         case ast.Constant(value=bool(value)):
@@ -48,7 +42,7 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
         case ast.Constant(value=int(value) | float(value)):
             yield ast.Constant(value + 1)
         case ast.Attribute(attr=name) if name in OPPOSITES:
-            yield _with(node, attr=OPPOSITES[name])
+            yield edits.changed(node, attr=OPPOSITES[name])
         case ast.Call(func=ast.Attribute(attr=name), args=[inner]) if name in DROPPED_CALLS:
             yield inner
         case ast.Expr(value=ast.Call()) | ast.Assign(targets=[ast.Subscript()]):
@@ -77,12 +71,25 @@ def mutants_of(solution: str) -> dict[str, str]:
     return mutants
 
 
-def try_mutants(assignment: Assignment, launcher: Launcher, name: str) -> dict[str, bool]:
-    """Whether each mutant of the exercise's solution loses points."""
-    exercise, mutants = assignment.exercises[name], mutants_of(assignment.solution(name))
-    cases, seconds = exercise.draw(0, "marks"), assignment.seconds(name)
-    probes = [probe_for(exercise, cases, seconds, source) for source in ["", *mutants.values()]]
-    key, *others = run_on_key(assignment, launcher, probes)
-    expected = values_of(exercise, cases, key)
-    marks = (judge(exercise, cases, measured(exercise, cases, calls), expected) for calls in others)
-    return {m: score_of(c) < exercise.points for m, c in zip(mutants, marks, strict=True)}
+@dataclass(frozen=True)
+class Fate:
+    loses_points: bool
+    fails_selfcheck: bool
+
+
+def fates(grader: Grader, name: str, sources: Mapping[str, str]) -> dict[str, Fate]:
+    """How each of these answers to one exercise does, in marking and in the self-check."""
+    assignment, reference = grader.assignment, grader.key.references[name]
+    exercise, public = assignment.exercises[name], unpack(reference.selfcheck).examples
+    limits = assignment.seconds(name), public_seconds(assignment, name, len(public))
+    failed = []
+    for examples, seconds in zip((reference.marked, public), limits, strict=True):
+        probes = [probe_for(exercise, examples, seconds, source) for source in sources.values()]
+        replies = run_on_key(assignment, grader.launcher, probes)
+        trials = (trials_of(exercise, examples, calls) for calls in replies)
+        failed.append([any(trial.problem for trial in each) for each in trials])
+    return dict(zip(sources, map(Fate, *failed), strict=True))
+
+
+def try_mutants(grader: Grader, name: str) -> dict[str, Fate]:
+    return fates(grader, name, mutants_of(grader.assignment.solution(name)))

@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
-from autograder.assignment.assignment import Assignment
-from autograder.commands.audit.mutants import try_mutants
+from autograder.authoring.exercise import Exercise
+from autograder.commands.audit.habits import free_habits
+from autograder.commands.audit.links import why_dead
+from autograder.commands.audit.mutants import Fate, try_mutants
 from autograder.commands.audit.trials import Column, Miss, try_seed
-from autograder.course import Course
-from autograder.preparation.loading import opened
+from autograder.judging.key import Grader
 from autograder.workers import in_parallel
 
 MUTANTS_CAUGHT = 0.98
-Mutants = dict[str, dict[str, bool]]
+Mutants = dict[str, dict[str, Fate]]
 
 
 def _table(rows: list[list[str]]) -> str:
@@ -20,69 +22,90 @@ def _table(rows: list[list[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def _counted(assignment: Assignment, name: str, mutants: Mutants) -> dict[str, bool]:
+def _counted(exercise: Exercise, mutants: Mutants) -> dict[str, Fate]:
     """The mutants that are not listed as equivalent."""
-    equivalents = assignment.exercises[name].equivalents
-    return {m: caught for m, caught in mutants.get(name, {}).items() if m not in equivalents}
+    own = mutants.get(exercise.name, {})
+    return {name: fate for name, fate in own.items() if name not in exercise.equivalents}
 
 
-def _print_table(assignment: Assignment, misses: Sequence[Miss], mutants: Mutants) -> None:
-    rows = [["exercise", "points", *Column]]
-    for name, exercise in assignment.exercises.items():
-        missed = {miss.column for miss in misses if miss.exercise == name}
-        good = {
-            Column.RIGHT: f"{1 + len(exercise.alternatives)} earn all",
-            Column.WORTHLESS: "earn none",
-            Column.MISTAKES: f"{len(exercise.mistakes)} diagnosed",
-        }
-        counted = _counted(assignment, name, mutants)
-        caught = f"{sum(counted.values())}/{len(counted)}, {len(exercise.equivalents)} equivalent"
-        cells = ["MISS" if column in missed else text for column, text in good.items()]
-        rows.append([name, f"{exercise.points:g}", *cells, caught if mutants else "not run"])
-    print(_table(rows))
+def _row(exercise: Exercise, misses: Sequence[Miss], mutants: Mutants) -> list[str]:
+    missed = {miss.column for miss in misses if miss.exercise == exercise.name}
+    fates = _counted(exercise, mutants).values()
+    marked = f"{sum(fate.loses_points for fate in fates)}/{len(fates)}"
+    warned = f"{sum(fate.fails_selfcheck for fate in fates)}/{len(fates)} mutants"
+    good = {
+        Column.RIGHT: f"{1 + len(exercise.alternatives)} earn all",
+        Column.WORTHLESS: "earn none",
+        Column.MISTAKES: f"{len(exercise.mistakes)} diagnosed",
+        Column.MUTANTS: f"{marked}, {len(exercise.equivalents)} equivalent"
+        if mutants
+        else "not run",
+        Column.SELFCHECK: warned if mutants else "agrees",
+    }
+    cells = ["MISS" if column in missed else text for column, text in good.items()]
+    return [exercise.name, f"{exercise.points:g}", *cells]
 
 
-def _omissions(assignment: Assignment, mutants: Mutants) -> Iterator[Miss]:
-    for name, exercise in assignment.exercises.items():
-        if len(exercise.mistakes) < 2:
-            yield Miss(name, Column.MISTAKES, "it has fewer than two known mistakes")
-        if not exercise.alternatives:
-            yield Miss(name, Column.RIGHT, "it has no right answer written differently")
-        for mutant in exercise.equivalents.keys() - mutants.get(name, exercise.equivalents).keys():
-            yield Miss(name, Column.MUTANTS, f"no mutant is called “{mutant}”")
+def _omissions(exercise: Exercise, mutants: Mutants, book: Path) -> Iterator[Miss]:
+    name = exercise.name
+    if len(exercise.mistakes) < 2:
+        yield Miss(name, Column.MISTAKES, "it has fewer than two known mistakes")
+    if not exercise.alternatives:
+        yield Miss(name, Column.RIGHT, "it has no right answer written differently")
+    for mutant in exercise.equivalents.keys() - mutants.get(name, exercise.equivalents).keys():
+        yield Miss(name, Column.MUTANTS, f"no mutant is called “{mutant}”")
+    if why := why_dead(book, exercise.teaches):
+        yield Miss(name, None, f"`teaches` in {exercise.file} is a dead link: {why}")
 
 
-def audit_marking(course: Course, name: str, seeds: int, mutate: bool, jobs: int | None) -> bool:
-    with opened(course, name, trusted=True) as grader:
-        assignment, launcher = grader.assignment, grader.launcher
-        launcher.start()
-        names = list(assignment.exercises)
-        trials = [(exercise, seed) for exercise in names for seed in range(seeds)]
-        found = defaultdict(list)
-        for (_, seed), misses in in_parallel(
-            partial(try_seed, assignment, launcher), trials, jobs, name
-        ):
-            for miss in misses:
-                found[Miss(miss.exercise, miss.column, miss.what)].append((seed, miss.detail))
-        job = partial(try_mutants, assignment, launcher)
-        mutants = dict(in_parallel(job, names if mutate else [], jobs, "Mutants"))
-    omissions = list(_omissions(assignment, mutants))
-    print(f"\n{name}: {len(names)} exercises, {seeds} seeds")
-    _print_table(assignment, [*found, *omissions], mutants)
+def _print_mutants(exercises: Sequence[Exercise], mutants: Mutants) -> bool:
+    fates = []
+    for exercise in exercises:
+        for mutant, reason in exercise.equivalents.items():
+            print(f"equivalent in {exercise.name}: {mutant} ({reason})")
+        for mutant, fate in _counted(exercise, mutants).items():
+            fates.append(fate)
+            if not fate.loses_points:
+                print(f"survived in {exercise.name}: {mutant}")
+            elif not fate.fails_selfcheck:
+                print(f"passed the self-check of {exercise.name}: {mutant}")
+    counts = {
+        "caught": sum(fate.loses_points for fate in fates),
+        "fail the self-check": sum(fate.fails_selfcheck for fate in fates),
+    }
+    needed = MUTANTS_CAUGHT * len(fates)
+    for words, count in counts.items():
+        print(f"{'MISS ' * (count < needed)}{count} of {len(fates)} mutants {words}")
+    return min(counts.values()) >= needed
+
+
+def audit_marking(
+    grader: Grader, names: Sequence[str], seeds: int, mutate: bool, book: Path, jobs: int | None
+) -> bool:
+    """Audit the exercises called `names`. `book` is the folder that their links point into."""
+    grader.launcher.start()
+    title = grader.assignment.name
+    exercises = [grader.assignment.exercises[name] for name in names]
+    trials = [(name, seed) for name in names for seed in (None, *range(seeds))]
+    found = defaultdict(list)
+    for (_, seed), misses in in_parallel(partial(try_seed, grader), trials, jobs, title):
+        for miss in misses:
+            found[Miss(miss.exercise, miss.column, miss.what)].append((seed, miss.detail))
+    mutated = names if mutate else []
+    mutants = dict(in_parallel(partial(try_mutants, grader), mutated, jobs, "Mutants"))
+    habits = dict(in_parallel(partial(free_habits, grader), mutated, jobs, "Habits"))
+    omissions = [miss for exercise in exercises for miss in _omissions(exercise, mutants, book)]
+    print(f"\n{title}: {len(names)} exercises, {seeds} seeds")
+    rows = [_row(exercise, [*found, *omissions], mutants) for exercise in exercises]
+    print(_table([["exercise", "points", *Column], *rows]))
     for miss, where in found.items():
         seed, detail = min(where)
-        print(f"MISS {miss.exercise}: {miss.what}, on {len(where)} seed(s) from {seed}. {detail}")
+        when = "" if seed is None else f", on {len(where)} seed(s) from {seed}"
+        print(f"MISS {miss.exercise}: {miss.what}{when}. {detail}".rstrip())
     for miss in omissions:
         print(f"MISS {miss.exercise}: {miss.what}")
-    outcomes = []
-    for exercise in mutants:
-        for mutant, reason in assignment.exercises[exercise].equivalents.items():
-            print(f"equivalent in {exercise}: {mutant} ({reason})")
-        for mutant, caught in _counted(assignment, exercise, mutants).items():
-            outcomes.append(caught)
-            if not caught:
-                print(f"survived in {exercise}: {mutant}")
-    enough = sum(outcomes) >= MUTANTS_CAUGHT * len(outcomes)
-    if outcomes:
-        print(f"{'' if enough else 'MISS '}{sum(outcomes)} of {len(outcomes)} mutants caught")
+    for name in mutated:
+        for habit in habits[name]:
+            print(f"NOTE {name}: a habit earns full marks: {habit}")
+    enough = not mutate or _print_mutants(exercises, mutants)
     return enough and not found and not omissions

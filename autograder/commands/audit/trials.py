@@ -1,4 +1,4 @@
-"""Mark right answers, empty answers and known mistakes on the inputs of one seed."""
+"""Mark right answers, empty answers and known mistakes on one seed and in the self-check."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from autograder.assignment.assignment import Assignment
-from autograder.authoring.exercise import Case, Exercise
+from autograder.authoring.exercise import Case, Exercise, Variant
 from autograder.errors import CourseError
-from autograder.intake.layout import from_master
-from autograder.judging import diagnosis
-from autograder.judging.criteria import judge, measured, probe_for, problem
-from autograder.judging.key import Reference
-from autograder.preparation.solving import values_of, visible_cases
-from autograder.sandbox.launcher import Launcher
+from autograder.judging.criteria import judge, mistake_from, probe_for, trials_of
+from autograder.judging.diagnosis import matching_mistake
+from autograder.judging.key import Grader
+from autograder.preparation.references import examples_from, public_seconds, run_on_key
 from autograder.sandbox.outcome import Outcome
-from autograder.sandbox.runner import Probe, run_notebook
+from probbook.selfcheck.examples import Example, Trial
+from probbook.selfcheck.packing import unpack
 from probbook.selfcheck.plain import describe
 
+BROKEN = ("NameError", "SyntaxError", "IndentationError")  # the author's slip, not a student's
 WORTHLESS = {
     "a blank answer": "def {name}(*args, **options):\n    raise NotImplementedError",
     "a constant": "def {name}(*args, **options):\n    return 0",
@@ -39,21 +39,15 @@ class Column(StrEnum):
     WORTHLESS = "worthless"
     MISTAKES = "mistakes"
     MUTANTS = "mutants caught"
+    SELFCHECK = "self-check"
 
 
 @dataclass(frozen=True)
 class Miss:
     exercise: str
-    column: Column
+    column: Column | None
     what: str
     detail: str = ""
-
-
-def run_on_key(
-    assignment: Assignment, launcher: Launcher, probes: Sequence[Probe]
-) -> list[list[Outcome]]:
-    steps = assignment.steps(from_master(assignment.masters[0], solved=True), demos=False)
-    return run_notebook(launcher, assignment.support, steps, probes).calls
 
 
 def _zeros_like(value: Any) -> Any:
@@ -64,77 +58,114 @@ def _zeros_like(value: Any) -> Any:
     )
 
 
-def _first_failure(
-    exercise: Exercise, cases: Sequence[Case], outcomes: Sequence[Outcome], expected: Sequence[Any]
-) -> tuple[str, str] | None:
-    for case, outcome, value in zip(cases, outcomes, expected, strict=True):
-        if problem(exercise, case, outcome, value):
-            gave = " ".join(outcome.traceback()) if outcome.failed else describe(outcome.value, 200)
-            return case.criterion.name, f"expected {describe(value, 200)}, got {gave}"
+def _first_failure(trials: Sequence[Trial], calls: Sequence[Outcome]) -> tuple[str, str] | None:
+    for trial, call in zip(trials, calls, strict=True):
+        if trial.problem:
+            gave = " ".join(call.traceback()) if call.failed else describe(trial.got, 200)
+            return trial.example.title, f"expected {describe(trial.expected, 200)}, got {gave}"
     return None
 
 
-def _misses(
-    assignment: Assignment, launcher: Launcher, exercise: Exercise, seed: int
+def _label(variant: Variant) -> str:
+    return f"“{variant.description[:60]}”"
+
+
+def _right_answers(assignment: Assignment, exercise: Exercise) -> dict[str, str]:
+    solution = assignment.solution(exercise.name)
+    others = {_label(v): v.source(exercise.name, solution) for v in exercise.alternatives}
+    return {"the solution": solution} | others
+
+
+def _misdiagnosed(
+    exercise: Exercise, examples: Sequence[Example], replies: Sequence[Sequence[Outcome]]
 ) -> Iterator[Miss]:
-    name, solution = exercise.name, assignment.solution(exercise.name)
+    variants = exercise.mistakes
+    results = [trials_of(exercise, examples, calls) for calls in replies]
+    known = [mistake_from(v.description, t) for v, t in zip(variants, results, strict=True)]
+    for index, (variant, trials, calls) in enumerate(zip(variants, results, replies, strict=True)):
+        what = detail = ""
+        if not known[index].results:
+            what = "loses no points"
+        elif all(call.exception in BROKEN for call in calls):
+            what, detail = "does not run", calls[0].traceback()[-1]
+        elif (match := matching_mistake(trials, known)) is None or match.index != index:
+            what = f"is diagnosed as {_label(variants[match.index]) if match else 'nothing'}"
+        if what:
+            yield Miss(exercise.name, Column.MISTAKES, f"{_label(variant)} {what}", detail)
+
+
+def _misses(grader: Grader, exercise: Exercise, seed: int) -> Iterator[Miss]:
+    assignment, name = grader.assignment, exercise.name
     cases, seconds = exercise.draw(seed, "marks"), assignment.seconds(name)
-    right = {"the solution": solution}
-    right |= {
-        f"“{other.description}”": other.source(name, solution) for other in exercise.alternatives
-    }
-    wrong = [mistake.source(name, solution) for mistake in exercise.mistakes]
-    sources = [
-        "",
-        *right.values(),
-        *wrong,
-        *(text.format(name=name) for text in WORTHLESS.values()),
-    ]
+    right = _right_answers(assignment, exercise)
+    wrong = [mistake.source(name, assignment.solution(name)) for mistake in exercise.mistakes]
+    sources = ["", *right.values(), *wrong, *(t.format(name=name) for t in WORTHLESS.values())]
     probes = [probe_for(exercise, cases, seconds, source) for source in sources]
-    probes.append(probe_for(exercise, visible_cases(exercise), seconds))
-    key, *others, visible = run_on_key(assignment, launcher, probes)
+    written = [Case(title, inputs, exercise.compare) for title, inputs in exercise.examples]
+    probes.append(probe_for(exercise, written, seconds))
+    key, *others, visible = run_on_key(assignment, grader.launcher, probes)
     try:
-        expected = values_of(exercise, cases, key)
+        examples = examples_from(exercise, cases, key)
     except CourseError as error:
         yield Miss(name, Column.RIGHT, "the solution fails", str(error))
         return
-    results = (measured(exercise, cases, calls) for calls in others)
+    replies = iter(others)
 
-    for label in right:
-        if failure := _first_failure(exercise, cases, next(results), expected):
+    for label, calls in zip(right, replies, strict=False):
+        if failure := _first_failure(trials_of(exercise, examples, calls), calls):
             yield Miss(name, Column.RIGHT, f"{label} fails “{failure[0]}”", failure[1])
+    yield from _misdiagnosed(exercise, examples, [next(replies) for _ in wrong])
 
-    reference = Reference(expected, [], [next(results) for _ in wrong])
-    for index, outcomes in enumerate(reference.mistakes):
-        label = f"“{exercise.mistakes[index].description[:60]}”"
-        if not _first_failure(exercise, cases, outcomes, expected):
-            yield Miss(name, Column.MISTAKES, f"{label} loses no points")
-        elif (found := diagnosis.diagnose(exercise, cases, outcomes, reference)) != index:
-            other = "nothing" if found is None else exercise.mistakes[found].description[:60]
-            yield Miss(name, Column.MISTAKES, f"{label} is diagnosed as “{other}”")
-
-    worthless = dict(zip(WORTHLESS, results, strict=True))
-    forged = {"zeros of the right shape": [Outcome(_zeros_like(call.value)) for call in key]}
-    for (title, _), call in zip(exercise.examples, visible, strict=True):
-        forged[f"the memorised value of “{title}”"] = [call] * len(cases)
-    worthless |= {label: measured(exercise, cases, calls) for label, calls in forged.items()}
-    for label, outcomes in worthless.items():
-        for earned in judge(exercise, cases, outcomes, expected):
-            if earned.passed:
-                yield Miss(name, Column.WORTHLESS, f"{label} earns “{earned.name}”")
+    worthless = dict(zip(WORTHLESS, replies, strict=True))
+    worthless["zeros of the right shape"] = [Outcome(_zeros_like(call.value)) for call in key]
+    for case, call in zip(written, visible, strict=True):
+        worthless[f"the memorised value of “{case.title}”"] = [call] * len(cases)
+    for label, calls in worthless.items():
+        for mark in judge(exercise, trials_of(exercise, examples, calls)):
+            if mark.earned:
+                share = "" if mark.passed else "a share of "
+                yield Miss(name, Column.WORTHLESS, f"{label} earns {share}“{mark.name}”")
 
     shown = exercise.draw(seed, "shown")
     for criterion in exercise.criteria:
         marked, public = (
-            [describe(case.inputs, 10_000) for case in draw if case.criterion is criterion]
+            {describe(case.inputs, 10_000) for case in draw if case.title == criterion.name}
             for draw in (cases, shown)
         )
-        if set(marked) <= set(public):
-            yield Miss(
-                name, Column.WORTHLESS, f"feedback shows the marked inputs of “{criterion.name}”"
-            )
+        if marked <= public:
+            what = f"feedback shows the marked inputs of “{criterion.name}”"
+            yield Miss(name, Column.WORTHLESS, what)
 
 
-def try_seed(assignment: Assignment, launcher: Launcher, job: tuple[str, int]) -> list[Miss]:
+def _selfcheck_misses(grader: Grader, exercise: Exercise) -> Iterator[Miss]:
+    """The self-check must pass right answers, and fail and name each known mistake."""
+    assignment, name = grader.assignment, exercise.name
+    suite = unpack(grader.key.references[name].selfcheck)
+    for criterion in exercise.criteria:
+        if all(example.title != criterion.name for example in suite.examples):
+            why = "Its inputs are fixed, too large, or not literals, arrays and generators."
+            yield Miss(name, Column.SELFCHECK, f"it has no example of “{criterion.name}”", why)
+    right = _right_answers(assignment, exercise)
+    wrong = [mistake.source(name, assignment.solution(name)) for mistake in exercise.mistakes]
+    seconds = public_seconds(assignment, name, len(suite.examples))
+    probes = [probe_for(exercise, suite.examples, seconds, s) for s in (*right.values(), *wrong)]
+    replies = iter(run_on_key(assignment, grader.launcher, probes))
+    for label, calls in zip(right, replies, strict=False):
+        if failure := _first_failure(trials_of(exercise, suite.examples, calls), calls):
+            what = f"{label} fails the self-check's “{failure[0]}”"
+            yield Miss(name, Column.SELFCHECK, what, failure[1])
+    for index, (variant, calls) in enumerate(zip(exercise.mistakes, replies, strict=True)):
+        trials = trials_of(exercise, suite.examples, calls)
+        if not any(trial.problem for trial in trials):
+            yield Miss(name, Column.SELFCHECK, f"{_label(variant)} passes the self-check")
+        elif (match := matching_mistake(trials, suite.mistakes)) is None or match.index != index:
+            yield Miss(name, Column.SELFCHECK, f"the self-check does not name {_label(variant)}")
+
+
+def try_seed(grader: Grader, job: tuple[str, int | None]) -> list[Miss]:
+    """A job without a seed is about the self-check, whose examples are the same for all."""
     name, seed = job
-    return list(_misses(assignment, launcher, assignment.exercises[name], seed))
+    exercise = grader.assignment.exercises[name]
+    if seed is None:
+        return list(_selfcheck_misses(grader, exercise))
+    return list(_misses(grader, exercise, seed))

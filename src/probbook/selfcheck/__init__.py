@@ -6,6 +6,7 @@ about what counts as a match.
 
 from probbook.selfcheck.comparison import AtLeast, AtMost, Close, Comparison
 from probbook.selfcheck.examples import Example
+from probbook.selfcheck.notebook import load, run
 from probbook.selfcheck.report import Report, SelfCheckError, check
 
 __all__ = [
@@ -17,4 +18,6 @@ __all__ = [
     "Report",
     "SelfCheckError",
     "check",
+    "load",
+    "run",
 ]

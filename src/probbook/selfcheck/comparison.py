@@ -61,7 +61,9 @@ class Comparison:
             parts = [(key, got[key], expected[key]) for key in expected]
         elif isinstance(expected, list):
             if isinstance(got, np.ndarray) and _is_vector(expected):
-                return self._numeric_difference(numbers_in(got), np.array(expected))
+                return self._numeric_difference(
+                    numbers_in(got), np.array(expected, float)
+                )
             if not isinstance(got, list | np.ndarray) or len(got) != len(expected):
                 if _is_vector(got) and _is_vector(expected):
                     wanted, given = describe(expected, 60), describe(got, 60)
@@ -69,7 +71,7 @@ class Comparison:
                 return f"expected {_count(expected)}, but got {_count(got)}"
             if _is_vector(got) and _is_vector(expected):
                 return self._numeric_difference(
-                    np.array(got, float), np.array(expected, float)
+                    numbers_in(got), np.array(expected, float)
                 )
             pairs = enumerate(zip(got, expected, strict=True), 1)
             parts = [(f"item {place}", mine, theirs) for place, (mine, theirs) in pairs]

@@ -19,17 +19,33 @@ from probbook.selfcheck.trial import arguments_of
 # Equal wrong results identify a mistake once they hold this many different numbers,
 # or one with many digits. Many mistakes give NaN, a flag or a poor score.
 TELLING = 3
+SAMPLE = 200  # entries that are read of each array
 LOOSE = 5e-3  # a tolerance at which different mistakes can agree
 # A property of the inputs is named if it would fit by chance at most this often.
 COINCIDENCE = 1e-3
 
 
+@dataclass(frozen=True)
+class Match:
+    """A known mistake that fits every failure. Unless `proven`, another could too."""
+
+    index: int
+    diagnosis: str
+    proven: bool
+
+    def __str__(self) -> str:
+        if self.proven:
+            return f"Your results match a known mistake. {self.diagnosis}"
+        guess = "One known mistake fails in the same way, though yours may be another."
+        return f"{guess} {self.diagnosis}"
+
+
 def _leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
+        for part in value.values() if isinstance(value, dict) else value[:SAMPLE]:
             yield from _leaves(part)
     elif (array := numbers_in(value)) is not None:
-        yield from array.ravel()[:200].tolist()
+        yield from array.ravel()[:SAMPLE].tolist()
 
 
 def _is_broken(result: Any) -> bool:
@@ -55,10 +71,8 @@ def _evidence(trial: Trial) -> set[float]:
     return {x for x in wrong[:20] if not np.isclose(x, near, 1e-5, 0).any()}
 
 
-def known_mistake(
-    trials: Sequence[Trial], mistakes: Sequence[Mistake]
-) -> tuple[int, bool] | None:
-    """The place of the mistake with the same wrong results, and whether they prove it.
+def known_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match | None:
+    """The mistake that gives the same wrong results, if one does.
 
     Without telling numbers, the mistake must also be right wherever the answer is.
     """
@@ -81,7 +95,10 @@ def known_mistake(
                 matches.append(
                     (len(failed) - len(same), extra, index, weight >= TELLING)
                 )
-    return min(matches)[2:] if matches else None
+    if not matches:
+        return None
+    *_, index, proven = min(matches)
+    return Match(index, mistakes[index].diagnosis, proven)
 
 
 def _outputs(trial: Trial) -> dict[str, tuple[Any, Any]]:
@@ -191,31 +208,16 @@ def _about_inputs(trials: Sequence[Trial]) -> Iterator[str]:
     yield from found[:1]
 
 
-@dataclass(frozen=True)
-class Explanation:
-    """The known mistake that the results match, if any, and what else they show."""
-
-    mistake: str
-    proven: bool
-    observations: list[str]
-
-    def sentences(self, located: Sequence[str] = ()) -> list[str]:
-        """All that can be said, surest first. `located` points at lines of the code."""
-        if self.proven:
-            return [self.mistake, *located]
-        guess = "One known mistake fails in the same way, though yours may be another:"
-        guesses = [f"{guess} {self.mistake}"] if self.mistake else []
-        return [*self.observations, *located, *guesses]
-
-
-def explain(
-    trials: Sequence[Trial], mistakes: Sequence[Mistake], *, measured: bool = False
-) -> Explanation:
-    """Diagnose failing trials. A `measured` result is not the answer's own."""
-    index, proven = known_mistake(trials, mistakes) or (None, False)
-    mistake = "" if index is None else mistakes[index].diagnosis
-    if proven:
-        return Explanation(mistake, True, [])
+def observations(trials: Sequence[Trial], *, measured: bool = False) -> list[str]:
+    """What the failures share. A `measured` result is not the answer's own."""
     failed = [trial for trial in trials if trial.problem]
-    observations = [*_about_outputs(failed, measured), *_about_inputs(trials)]
-    return Explanation(mistake, False, observations)
+    return [*_about_outputs(failed, measured), *_about_inputs(trials)]
+
+
+def in_order(
+    match: Match | None, observed: Sequence[str], located: Sequence[str]
+) -> list[str]:
+    """All that is worth saying, surest first."""
+    if match and match.proven:
+        return [str(match), *located]
+    return [*observed, *located, *[str(match)] * bool(match)]

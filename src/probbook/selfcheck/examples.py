@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from probbook.selfcheck.clock import OutOfTime, time_limit
 from probbook.selfcheck.comparison import Close, Comparison
 from probbook.selfcheck.display import form
 from probbook.selfcheck.forbidden import ForbiddenCallError
 from probbook.selfcheck.plain import NotPlainError, named, plain
 from probbook.selfcheck.source import Line, line_of_error
-from probbook.selfcheck.trial import Function, IgnoredGeneratorError, attempt, public
+from probbook.selfcheck.trial import Function, RuleError, attempt, public
 
-MALFORMED = "malformed"
+MALFORMED, STOPPED = "malformed", "stopped"
 WRONG_FORM = "the result does not have the form that the exercise asks for"
 
 
@@ -78,24 +79,36 @@ def _is_deliberate(error: Exception, function: Function) -> bool:
     )
 
 
-def reduced(result: Any, inputs: Mapping[str, Any], measure: Function | None) -> Any:
-    """Apply `measure` to a plain result, or raise `MalformedError`."""
-    if measure is None:
-        return result
-    try:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            return plain(measure(result, inputs))
-    except Exception as error:
-        words = str(error) if _is_deliberate(error, measure) else WRONG_FORM
-        raise MalformedError(words.rstrip(".")) from error
+def reduced(
+    result: Any,
+    inputs: Mapping[str, Any],
+    measure: Function | None,
+    outputs: Sequence[str],
+) -> Any:
+    """What is compared of a plain result. May raise `MalformedError`."""
+    if measure is not None:
+        try:
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                result = plain(measure(result, inputs))
+        except Exception as error:
+            words = str(error) if _is_deliberate(error, measure) else WRONG_FORM
+            raise MalformedError(words.rstrip(".")) from error
+    return named(result, outputs)
 
 
-def with_forms(problem: str, result: Any, example: Example) -> str:
+def _with_forms(problem: str, result: Any, example: Example) -> str:
     """Add what the answer returned and what it should have, if they differ in kind."""
     if form(result) == example.form:
         return problem
     right = f", and a right answer gives {example.form}" if example.form else ""
     return f"{problem}. Yours gives {form(result)}{right}"
+
+
+def _is_misshapen(result: Any, example: Example) -> bool:
+    """Whether one array was due, and one of another shape came."""
+    due = example.form.partition(" of shape ")[2]
+    is_one_array = isinstance(result, np.ndarray) and not example.form[:1].isdigit()
+    return is_one_array and due not in ("", str(result.shape))
 
 
 @dataclass(frozen=True)
@@ -109,35 +122,58 @@ class Suite:
     forbid: Sequence[str] = ()
     outputs: Sequence[str] = ()
     mistakes: Sequence[Mistake] = ()
+    seconds: float | None = None  # the time limit in marking, for all of its cases
+    marked_cases: int = 0
+
+    def _expectation(self, example: Example) -> tuple[Example, Comparison, Any]:
+        expected = named(plain(example.expected), self.outputs)
+        return example, example.compare or self.compare, expected
+
+    def judge(self, example: Example, result: Any) -> Trial:
+        """Compare the plain result of a call with the right one."""
+        _, compare, expected = self._expectation(example)
+        try:
+            got = reduced(result, example.inputs, self.measure, self.outputs)
+            if self.measure and isinstance(got, str) and not isinstance(expected, str):
+                raise MalformedError(got)
+        except MalformedError as error:
+            return self.failed(
+                example, MALFORMED, _with_forms(str(error), result, example)
+            )
+        problem = compare.difference(got, expected)
+        exact = self.measure is not None and isinstance(compare, Close)
+        if problem and exact and _is_misshapen(result, example):
+            return self.failed(
+                example, MALFORMED, _with_forms(WRONG_FORM, result, example)
+            )
+        return Trial(example, compare, expected, got, problem)
+
+    def failed(
+        self, example: Example, error: str, problem: str, line: Line | None = None
+    ) -> Trial:
+        """The trial of a call that gave nothing to compare."""
+        return Trial(*self._expectation(example), Raised(error), problem, line)
 
     def run(self, answer: Function, example: Example, **watch: Any) -> Trial:
         """Try one example. A blank answer or a forbidden call raises its error."""
-        compare = example.compare or self.compare
-        expected = named(plain(example.expected), self.outputs)
-        result = line = None
-        got: Any
         try:
             inputs = public(example.inputs)
-            result = attempt(answer, inputs, self.probe, self.forbid, **watch)
-            got = named(reduced(result, example.inputs, self.measure), self.outputs)
-            problem = compare.difference(got, expected)
-            if problem and self.measure is not None:
-                if isinstance(got, str) and not isinstance(expected, str):
-                    raise MalformedError(got)
-                if example.form and isinstance(compare, Close):
-                    problem = with_forms(problem, result, example)
+            with time_limit(self.seconds):
+                result = attempt(answer, inputs, self.probe, self.forbid, **watch)
         except ForbiddenCallError:
             raise
-        except MalformedError as error:
-            got, problem = Raised(MALFORMED), with_forms(str(error), result, example)
-        except (NotPlainError, IgnoredGeneratorError) as error:
-            got, problem = Raised(type(error).__name__), str(error)
+        except OutOfTime as error:
+            words = "it ran too long, and was stopped"
+            return self.failed(example, STOPPED, words, line_of_error(answer, error))
+        except (NotPlainError, RuleError) as error:
+            return self.failed(example, type(error).__name__, str(error))
         except (Exception, SystemExit) as error:
             if is_blank(error):
                 raise
-            got, line = Raised(type(error).__name__), line_of_error(answer, error)
-            problem = self._in_words(error, line)
-        return Trial(example, compare, expected, got, problem, line)
+            line = line_of_error(answer, error)
+            words = self._in_words(error, line)
+            return self.failed(example, type(error).__name__, words, line)
+        return self.judge(example, result)
 
     def _in_words(self, error: BaseException, line: Line | None) -> str:
         words = traceback.format_exception_only(error)[-1].strip()[:500]
@@ -148,7 +184,7 @@ class Suite:
         return words
 
 
-def is_blank(error: BaseException) -> bool:
+def is_blank(error: BaseException | None) -> bool:
     """Whether `error` comes from an untouched stub. A library's would give a reason."""
     if not isinstance(error, NotImplementedError):
         return False

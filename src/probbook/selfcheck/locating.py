@@ -8,6 +8,7 @@ import ast
 import contextlib
 import inspect
 import io
+import linecache
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -18,8 +19,9 @@ from typing import Any
 import numpy as np
 
 from probbook.selfcheck import edits
+from probbook.selfcheck.clock import OutOfTime
 from probbook.selfcheck.display import size_of
-from probbook.selfcheck.examples import Example, Suite, Trial
+from probbook.selfcheck.examples import STOPPED, Example, Raised, Suite, Trial
 from probbook.selfcheck.source import Line, codes_in, line_at, own_functions, own_line
 from probbook.selfcheck.trial import Function, IgnoredGeneratorError
 
@@ -42,10 +44,6 @@ ROUNDS: list[Edit] = [
 ]
 
 
-class _OutOfTime(BaseException):
-    """Not an `Exception`, so that the answer's own `except` lets it through."""
-
-
 @dataclass(frozen=True)
 class Repair:
     """Where one change makes an answer right."""
@@ -60,7 +58,8 @@ class _Editable:
 
     def __init__(self, function: FunctionType) -> None:
         self.function, self.code = function, function.__code__
-        lines, first = inspect.getsourcelines(self.code)
+        first = self.code.co_firstlineno
+        lines = inspect.getblock(linecache.getlines(self.code.co_filename)[first - 1 :])
         indented = lines[0][:1].isspace()
         top = ast.parse("if 1:\n" * indented + "".join(lines)).body[0]
         tree = top.body[0] if isinstance(top, ast.If) else top
@@ -135,7 +134,7 @@ class _Search:
     def __init__(
         self, answer: Function, suite: Suite, trials: Sequence[Trial], seconds: float
     ) -> None:
-        self.answer, self.suite = answer, replace(suite, forbid=())
+        self.answer, self.suite = answer, suite
         ranked = sorted(
             trials, key=lambda t: (not t.problem, size_of(t.example.inputs))
         )
@@ -145,13 +144,13 @@ class _Search:
 
     def tick(self) -> None:
         if time.process_time() > self.deadline:
-            raise _OutOfTime
+            raise OutOfTime
 
     def passes(self, example: Example) -> bool:
         self.deadline = time.process_time() + self.patience
         try:
             return not self.suite.run(self.answer, example).problem
-        except (_OutOfTime, NotImplementedError):
+        except NotImplementedError:
             return False
 
     def mends(self, function: FunctionType, code: CodeType) -> bool:
@@ -227,7 +226,7 @@ def _float_errors(
             if line := own_line(answer, stack):
                 events.append((kind, line))
 
-    replace(suite, forbid=()).run(answer, trial.example, on_float_error=note)
+    suite.run(answer, trial.example, on_float_error=note)
     return events
 
 
@@ -268,9 +267,12 @@ def locate(
     answer: Function, suite: Suite, trials: Sequence[Trial], seconds: float = SECONDS
 ) -> list[str]:
     """Sentences that point at the lines behind the failures in `trials`."""
-    problems = {trial.problem for trial in trials}
-    if problems <= {None, IgnoredGeneratorError.advice}:
+    errors = {
+        t.got.error if isinstance(t.got, Raised) else "" for t in trials if t.problem
+    }
+    if STOPPED in errors or errors == {IgnoredGeneratorError.__name__}:
         return []
+    suite = replace(suite, forbid=(), seconds=None)  # both cost time on every call
     quiet = io.StringIO()
     with contextlib.redirect_stdout(quiet), contextlib.redirect_stderr(quiet):
         breakdown = _breakdown(answer, suite, trials)

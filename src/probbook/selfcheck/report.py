@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+from probbook.selfcheck.clock import Stopwatch
 from probbook.selfcheck.comparison import Close, Comparison
-from probbook.selfcheck.diagnosis import explain
+from probbook.selfcheck.diagnosis import in_order, known_mistake, observations
 from probbook.selfcheck.display import pasteable, size_of
-from probbook.selfcheck.examples import Example, Mistake, Raised, Suite, Trial
+from probbook.selfcheck.examples import STOPPED, Example, Mistake, Raised, Suite, Trial
 from probbook.selfcheck.forbidden import ForbiddenCallError
 from probbook.selfcheck.locating import locate
 from probbook.selfcheck.plain import describe, named, plain
@@ -167,8 +168,14 @@ def check_suite(
     answer: Function, suite: Suite, note: str = "", hint: str = ""
 ) -> Report:
     """Try `answer` on the whole suite. If it fails, diagnose it, and add `hint`."""
-    trials, printed = [], {}
+    trials: list[Trial] = []
+    printed, watch = {}, Stopwatch()
     for example in suite.examples:
+        stopped = [
+            t for t in trials if isinstance(t.got, Raised) and t.got.error == STOPPED
+        ]
+        if len(stopped) > 1 or any(t.example.title == example.title for t in stopped):
+            continue  # it would only keep the student waiting
         try:
             with contextlib.redirect_stdout(io.StringIO()) as output:
                 trials.append(suite.run(answer, example))
@@ -177,17 +184,26 @@ def check_suite(
         except ForbiddenCallError as call:
             return Report(False, f"✗ This exercise does not allow {call}.", "forbidden")
         printed[id(trials[-1])] = output.getvalue()
+    if suite.seconds and len(trials) == len(suite.examples):
+        needed = watch.seconds() * suite.marked_cases / len(trials)
+        if needed > suite.seconds:
+            note += f" At this speed they will take {needed:.1f} s, "
+            note += f"and the limit is {suite.seconds:g} s."
     passes = sum(not trial.problem for trial in trials)
     rows, failure, hints = list(_rows(trials)), None, []
     if passes < len(trials):
         worst = smallest(trials)
         failure = _failure(answer, suite, worst, printed[id(worst)])
-        found = explain(trials, suite.mistakes, measured=suite.measure is not None)
-        hints = found.sentences(locate(answer, suite, trials)) + [hint] * bool(hint)
+        complete = len(trials) == len(suite.examples)
+        hints = in_order(
+            known_mistake(trials, suite.mistakes) if complete else None,
+            observations(trials, measured=suite.measure is not None),
+            locate(answer, suite, trials),
+        ) + [hint] * bool(hint)
     lines = [*_lines(rows, failure, hints)]
     if failure is None and (first := next(iter(printed.values()), "").rstrip()):
         lines.append(_labelled("printed", first[:PRINTED_CHARACTERS]))
-    lines.append(f"{passes} of {len(trials)} examples passed.")
+    lines.append(f"{passes} of {len(suite.examples)} examples passed.")
     text = "\n".join(lines + [_wrapped(note)] * bool(note))
     verdict: Literal["passed", "failed"] = "failed" if failure else "passed"
     return Report(failure is None, text, verdict, rows, failure, hints)

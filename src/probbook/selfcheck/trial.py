@@ -12,17 +12,44 @@ from probbook.selfcheck.forbidden import forbidding
 from probbook.selfcheck.plain import plain
 
 Function = Callable[..., Any]
-# An input of this name is not passed on. It asks whether the answer follows its `rng`.
-REPEAT = "(repeat)"
+# Inputs of these names are not passed on. Each asks for a rule to be enforced.
+REPEAT, UNCHANGED = "(repeat)", "(unchanged)"
 
 
-class IgnoredGeneratorError(Exception):
+class RuleError(Exception):
+    """An answer broke a rule about how it works, whatever it returned."""
+
+    advice = ""
+
+
+class IgnoredGeneratorError(RuleError):
     """An answer's random numbers do not come from the generator that it was given."""
 
     advice = (
         "The random numbers must all come from the generator that is passed in: the "
         "same generator has to give the same result, and another generator another."
     )
+
+
+class ChangedInputError(RuleError):
+    """An answer wrote into one of its arguments."""
+
+    advice = (
+        "Your code changes an argument, which its caller still needs. Work on a copy."
+    )
+
+
+ADVICE = {rule.__name__: rule.advice for rule in RuleError.__subclasses__()}
+
+
+def _require_unchanged(before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
+    for name, value in before.items():
+        if isinstance(value, np.ndarray | list | dict | tuple):
+            try:
+                np.testing.assert_equal(after[name], value)
+            except AssertionError:
+                advice = ChangedInputError.advice.replace("an argument", f"`{name}`")
+                raise ChangedInputError(advice) from None
 
 
 def attempt(
@@ -50,9 +77,11 @@ def attempt(
                     result = answer(*arguments.values())
                 else:
                     result = probe(answer, **arguments)
+            if UNCHANGED in inputs:
+                _require_unchanged(given, arguments)
             return plain(result)
 
-    given = {name: value for name, value in inputs.items() if name != REPEAT}
+    given = arguments_of(inputs)
     result = call(given)
     if REPEAT in inputs:
         others = {
@@ -73,4 +102,8 @@ def public(inputs: Mapping[str, Any]) -> dict[str, Any]:
 
 def arguments_of(inputs: Mapping[str, Any]) -> dict[str, Any]:
     """The inputs that the answer or its probe receives."""
-    return {name: value for name, value in public(inputs).items() if name != REPEAT}
+    return {
+        name: value
+        for name, value in public(inputs).items()
+        if name not in (REPEAT, UNCHANGED)
+    }

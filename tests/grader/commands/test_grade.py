@@ -131,7 +131,7 @@ def test_a_failed_release_leaves_the_previous_one(room):
     for secret in (b"deviations_from_mean", b"Rubric", b"1e8"):
         assert secret not in before
     edit(room, "moments.md", "x - x.mean()", "x - x.mean() + 0 * np.var(x)")
-    with pytest.raises(CourseError, match="solution of variance fails"):
+    with pytest.raises(CourseError, match="exercise variance: the solution fails"):
         release(room.course, "moments")
     assert released.read_bytes() == before
 
