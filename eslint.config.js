@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".venv/", "_build/", "classroom/", "dist/"] },
+  { ignores: [".venv/", "_build/", "classroom/", "dist/", "node_modules/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

@@ -11,7 +11,10 @@ BUILD = ("build", ".", "--warningiserror", "--nitpick", "--keep-going")
 
 def rows(scratch: Path) -> Iterator[Row]:
     book = scratch / "book"
-    shutil.copytree(ROOT, book, ignore=shutil.ignore_patterns(".*", "_build", "classroom"))
+    shutil.copytree(
+        ROOT, book, ignore=shutil.ignore_patterns(".*", "_build", "classroom", "node_modules")
+    )
+    (book / "node_modules").symlink_to(ROOT / "node_modules")
     seconds(book, "probbook", "release")
     yield within("Cold site build, training included", seconds(book, "jupyter-book", *BUILD), 300)
     with next(book.glob("chapters/21-*.md")).open("a") as chapter:

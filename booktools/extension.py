@@ -9,6 +9,7 @@ from booktools import (
     api,
     assets,
     assignments,
+    bundles,
     downloads,
     execution,
     freshness,
@@ -21,11 +22,14 @@ from booktools import (
 from booktools.interactive import directive as interactive
 from booktools.practice import directives as practice_directives
 from booktools.practice import pages as practice_pages
+from booktools.practice import runtime as practice_runtime
+from booktools.search import index as search
 
 PARTS = (
     api,
     assets,
     assignments,
+    bundles,
     downloads,
     execution,
     freshness,
@@ -35,7 +39,9 @@ PARTS = (
     polish,
     practice_directives,
     practice_pages,
+    practice_runtime,
     references,
+    search,
     wheel,
 )
 

@@ -19,8 +19,9 @@ def note_inputs(app: Sphinx, config: Config) -> None:
     settings = config.html_title, config.html_baseurl, wheel_path()
     config.book_inputs = digest(digest_files(tools), settings)
     # Pages link to a style or a script by its checksum, so they need only be written again.
-    static = {str(file): file for file in Path(app.srcdir, "_static").rglob("*.*")}
-    config.book_static = digest_files(static)
+    static = [*Path(app.srcdir, "_static").rglob("*.*"), TOOLS.parent / "package-lock.json"]
+    static += TOOLS.glob("**/scripts/*.*")
+    config.book_static = digest_files({str(file): file for file in static})
 
 
 def discard_page(app: Sphinx, env: BuildEnvironment, page: str) -> None:
@@ -56,7 +57,7 @@ def remove_leftovers(app: Sphinx, error: Exception | None) -> None:
     wanted = {"index.html", "search.html", *(f"{page}.html" for page in pages)}
     wanted |= {notebook_path(page) for page in pages}
     wanted |= {f"_images/{name}" for _, name in app.env.images.values()}
-    for pattern in ("**/*.html", notebook_path("chapters/*"), "_images/*"):
+    for pattern in ("**/*.html", notebook_path("chapters/*"), "_images/*", "searchindex.js"):
         for file in site.glob(pattern):
             if file.relative_to(site).as_posix() not in wanted:
                 file.unlink()

@@ -21,7 +21,9 @@ from booktools.browser import chromium, find_chromium, open_typeset, serving
 from booktools.pdf_offer import UNPRINTED, printed_copy, update_offer
 
 TEXT_WIDTH = 703  # CSS pixels between the margins in print.css
-SCREEN_ONLY = ".headerlink, .notebook-offer, .toctree-wrapper, details.hide, script"
+SCREEN_ONLY = (
+    ".headerlink, .notebook-offer, .toctree-wrapper, details.hide, script, [hidden], div.checks"
+)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,15 @@ def _relink(article: Tag, page: str, printed: set[str], site_url: str) -> None:
         )
 
 
+def _anchor_headings(article: Tag) -> None:
+    """A section's box can begin at the foot of the page before the one that has its heading."""
+    for section in article.select("section[id]"):
+        heading = section.select("h1, h2, h3, h4")[0]
+        heading["id"] = section.attrs.pop("id")
+        for label in section.select(":scope > span[id]"):
+            heading.insert(0, label.extract())
+
+
 def read_article(site: Path, part: str, page: str, printed: set[str], site_url: str) -> Article:
     soup = BeautifulSoup((site / page).read_text("utf-8"), "html.parser")
     (article,) = soup.select("article.bd-article")
@@ -67,10 +78,8 @@ def read_article(site: Path, part: str, page: str, printed: set[str], site_url: 
         element.decompose()
     _relink(article, page, printed, site_url)
     article["id"] = _anchor(page)
-    sections = [
-        (str(section["id"]), section.select("h2")[0].get_text())
-        for section in article.select("section:has(> h2)")
-    ]
+    _anchor_headings(article)
+    sections = [(str(heading["id"]), heading.get_text()) for heading in article.select("h2[id]")]
     styles = [urljoin(page, str(link["href"])) for link in soup.select("link[rel=stylesheet]")]
     title = article.select("h1")[0].get_text()
     return Article(part, _anchor(page), title, sections, str(article), styles)

@@ -7,7 +7,8 @@ from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 
 from autograder.commands.audit.mutants import mutants_of
-from booktools.practice.cell import check_cell, define, run_cell
+from booktools.practice.answering import check_answer
+from booktools.practice.cell import check_cell
 from booktools.practice.errors import ExerciseError
 from booktools.practice.source import Code
 from probbook.selfcheck import Report
@@ -47,11 +48,9 @@ def _time_limit() -> Iterator[None]:
 def _try(code: Code, cell: str, answer: str) -> Report:
     try:
         with _time_limit(), redirect_stdout(io.StringIO()):
-            return run_cell(cell, define(code, answer))
+            return check_answer(code.after_starter(answer), cell)
     except _EndlessError:
         return Report(False, f"It ran for more than {CPU_SECONDS} seconds.")
-    except Exception as error:
-        return Report(False, repr(error))
 
 
 def audit(code: Code) -> Findings:
@@ -69,8 +68,10 @@ def audit(code: Code) -> Findings:
         if _try(code, cell, answer.format(name=code.name)).passed:
             faults.append(f"{name} passes")
     for reply, answer in checks.mistakes.items():
-        if _try(code, cell, answer).passed:
+        if (report := _try(code, cell, answer)).passed:
             faults.append(f"a mistake passes: {reply}")
+        elif not any(reply in hint for hint in report.hints):
+            faults.append(f"the examples do not single out a mistake: {reply}\n{report.text}")
 
     mutants = mutants_of(f"# BEGIN SOLUTION\n{code.solution}\n# END SOLUTION")
     passing = {name for name, answer in mutants.items() if _try(code, cell, answer).passed}

@@ -42,10 +42,10 @@ def literal(value: Any) -> str:
     return repr(value)
 
 
-def define(code: Code, answer: str) -> dict[str, Any]:
+def _define(code: Code, answer: str) -> dict[str, Any]:
     """The namespace of a reader who has written `answer` under the starter."""
     namespace: dict[str, Any] = {"__name__": "__main__"}
-    exec(f"{code.starter}\n\n{answer}", namespace)
+    exec(code.after_starter(answer), namespace)
     return namespace
 
 
@@ -66,7 +66,7 @@ def _inputs(inputs: dict[str, str]) -> str:
 
 def _results(code: Code, answer: str) -> list[Any]:
     """What is compared for each example, or the exception that the answer raised."""
-    namespace = define(code, answer)
+    namespace = _define(code, answer)
     scope = dict(namespace)
     exec("\n".join(_preamble(code)), scope)
     options = {name: eval(source, scope) for name, source in _options(code).items()}
@@ -93,11 +93,20 @@ def _examples(code: Code) -> list[str]:
     return ["examples = [", *lines, "]"]
 
 
+def _mistakes(code: Code) -> list[str]:
+    """Only their results, so that a notebook holds no near copy of the solution."""
+    lines = []
+    for reply, answer in code.checks.mistakes.items():
+        results = [None if isinstance(r, Exception) else r for r in _results(code, answer)]
+        lines.append(f"    {reply!r}: {literal(results)},")
+    return ["mistakes = {", *lines, "}"]
+
+
 def check_cell(code: Code) -> str:
     """Everything is inside one function, so no exercise changes a name that another uses."""
     try:
         with redirect_stdout(io.StringIO()):
-            examples = _examples(code)
+            data = [*_examples(code), *_mistakes(code), f"hint = {code.checks.hint!r}"]
     except ExerciseError:
         raise
     except Exception as error:
@@ -105,12 +114,6 @@ def check_cell(code: Code) -> str:
             f"{error!r}. An exercise runs by itself, with none of the chapter's names."
         ) from None
     options = "".join(f", {name}={value}" for name, value in _options(code).items())
-    lines = [*_preamble(code), *examples, f"return check(answer, examples{options})"]
+    call = f"return check(answer, examples, mistakes=mistakes, hint=hint{options})"
+    lines = [*_preamble(code), *data, call]
     return CELL.format(body=textwrap.indent("\n".join(lines), "    "), name=code.name)
-
-
-def run_cell(cell: str, namespace: dict[str, Any]) -> selfcheck.Report:
-    """Run a check cell as a notebook does, and return the value of its last line."""
-    definitions, _, call = cell.rpartition("\n")
-    exec(definitions, namespace)
-    return eval(call, namespace)

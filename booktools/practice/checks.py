@@ -7,7 +7,7 @@ from autograder.authoring.sources import edited
 from autograder.errors import CourseError
 from booktools.practice.errors import ExerciseError
 
-OPTIONS = {"compare", "probe", "measure", "forbid"}
+OPTIONS = {"compare", "probe", "measure", "forbid", "outputs"}
 
 
 @dataclass(frozen=True)

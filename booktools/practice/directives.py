@@ -5,6 +5,7 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 from booktools.myst import split_options
+from booktools.practice.pages import CHECKS_SLOT
 from booktools.practice.questions import KINDS, Answer, Question, read_question
 
 
@@ -13,12 +14,12 @@ def _html(text: str) -> nodes.raw:
 
 
 class ChecksDirective(SphinxDirective):
-    """The page shows none of it. `pages` reads it, with the rest of its exercise."""
+    """The page shows none of it. `pages` fills its slot, from the whole exercise."""
 
     has_content = True
 
     def run(self) -> list[nodes.Node]:
-        return []
+        return [_html(CHECKS_SLOT)]
 
 
 class QuestionDirective(SphinxDirective):

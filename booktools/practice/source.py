@@ -24,6 +24,9 @@ class Code:
     solution: str
     checks: Checks
 
+    def after_starter(self, answer: str) -> str:
+        return f"{self.starter}\n\n\n{answer}"
+
     @property
     def needs(self) -> str | None:
         """What it imports that the browser does not have, in words for the reader."""

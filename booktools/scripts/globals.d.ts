@@ -4,4 +4,9 @@ interface Window {
     startup?: { promise: Promise<void> };
     typesetPromise?: (elements: Element[]) => Promise<void>;
   };
+  /** The labels of the exercises that can be answered in the page, by page. */
+  bookExercises: Record<string, string[]>;
+  bookSearch: import("../search/scripts/ranking.js").Book;
 }
+
+declare module "*.css";

@@ -21,7 +21,7 @@ CONFIG = yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))
 BASE_URL = CONFIG["html"]["baseurl"].rstrip("/") + "/"
 PUBLISHED = CONFIG["sphinx"]["config"]["published_assignments"] or {}
 PAGES = [*parse_toc_yaml(ROOT / "_toc.yml"), "search"]
-CHAPTERS = sorted(f"chapters/{path.stem}" for path in ROOT.glob("chapters/[0-9]*.md"))
+CHAPTERS = [page for page in PAGES if re.match(r"chapters/\d", page)]
 # A role, a directive or a label that nothing has replaced.
 RAW_MARKUP = re.compile(r"\{[a-z:-]+\}`|(?:```|:::)\{|\(ch\d\d[\w-]*\)=|\(eq-[\w-]+\)")
 

@@ -1,7 +1,10 @@
 import pytest
+from playwright.sync_api import expect
 
 from booktools.browser import chromium, serving
 from tests.book.built import SITE, require_chromium
+
+expect.set_options(timeout=60_000)  # Python starts slowly in a browser that shares its core
 
 
 @pytest.fixture(scope="session")
@@ -25,3 +28,11 @@ def browser():
     require_chromium()
     with chromium() as browser:
         yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """A laptop's window, with nothing stored."""
+    with browser.new_page(viewport={"width": 1400, "height": 900}) as page:
+        page.set_default_timeout(120_000)
+        yield page

@@ -105,6 +105,7 @@ def compressed_size(path):
 def test_first_load_is_within_budget(visit, site_url):
     asked = [url.removeprefix(site_url) for url in visit.first_load if url.startswith(site_url)]
     paths = {urlsplit(url).path for url in asked}
+    assert not any(path.startswith("_static/python/") for path in paths)
     assert "_static/book.css" in paths  # what the browser had cached counts too
     size = sum(map(compressed_size, paths))
     print(f"first load of {visit.name}: {size / 1e6:.2f} MB")
@@ -180,40 +181,22 @@ def test_fits_a_phone(visit):
     assert min(scales, default=1) >= 0.4  # 12-point text in a figure is then 7 pixels high
 
 
+def test_no_formula_is_a_tab_stop(visit):
+    assert visit.show("light", DESKTOP).locator("mjx-container[tabindex='0']").count() == 0
+
+
 def test_nothing_failed_or_left_the_site(visit, site_url):
     assert visit.errors == []
     assert [url for url in visit.requests if not url.startswith((site_url, "data:", "blob:"))] == []
 
 
-@pytest.fixture
-def page(browser):
-    with browser.new_page(viewport=DESKTOP) as page:
-        page.set_default_timeout(120_000)
-        yield page
-
-
-@pytest.mark.parametrize(
-    ("query", "result"),
-    [
-        ("Cholesky", "chapters/13-inference-with-gaussians.html"),
-        ("MixtureOfRegressions", "pages/api/models.html"),
-        ("teacher forcing", "pages/glossary.html"),
-    ],
-)
-def test_search_from_a_chapter(page, site_url, query, result):
-    page.goto(f"{site_url}chapters/notation.html")
-    page.keyboard.press("Control+k")
-    page.keyboard.type(query)
-    page.keyboard.press("Enter")
-    expect(page.locator(f"#search-results a[href*='{result}']").first).to_be_visible(timeout=60_000)
-
-
-def test_the_menus_open_on_a_phone(page, site_url):
+def test_the_menus_open_on_a_phone_and_close_after_a_choice(page, site_url):
     page.set_viewport_size(PHONE)
     page.goto(f"{site_url}pages/setup.html")
     page.locator("button.secondary-toggle").click()
-    expect(page.locator("dialog[open]").get_by_role("link", name="On a laptop")).to_be_visible()
-    page.keyboard.press("Escape")
+    page.locator("dialog[open]").get_by_role("link", name="On Google Colab").click()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.locator("#on-google-colab > h2")).to_be_in_viewport()
     page.locator("button.primary-toggle").click()
     page.locator("dialog[open]").get_by_role("link", name="Glossary").click()
     expect(page).to_have_url(f"{site_url}pages/glossary.html")

@@ -117,8 +117,8 @@ def test_a_downloaded_chapter_runs_and_prints_what_the_page_shows(student):
     assert "Not attempted yet." in json.dumps([cell.outputs for cell in code_cells(rerun)])
 
 
-@pytest.mark.skipif(not PUBLISHED, reason="no assignment is published")
-def test_a_released_assignment_runs_as_far_as_its_blank_answers(student):
+@pytest.mark.parametrize("name", list(PUBLISHED)[:1])
+def test_a_released_assignment_runs_as_far_as_its_blank_answers(student, name):
     _, rerun = student("pages/assignments", "--allow-errors")
     errors = [out for cell in code_cells(rerun) for out in cell.outputs if "ename" in out]
     assert {error.ename for error in errors} <= {"SelfCheckError", "NotImplementedError"}

@@ -12,13 +12,14 @@ from axe_playwright_python.sync_playwright import Axe
 from scipy import optimize, special, stats
 from sklearn.linear_model import LogisticRegression
 
-from booktools.browser import chromium, find_chromium, serving
+from booktools.browser import chromium, serving
 from booktools.execution import PACKAGE
 from booktools.interactive.drawing import draw
 from booktools.interactive.model import Axis, Control, Mark, label, load, names, typeset
 from booktools.plain_markdown import Draft, UnknownConstructError, add_markdown
 from booktools.preview import ROOT, build
 from probbook import datasets
+from tests.book.built import require_chromium
 
 PAGE = "chapters/figures"
 every_figure = pytest.mark.parametrize("name", names())
@@ -34,8 +35,7 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def visit(site):
-    if find_chromium() is None:
-        pytest.skip("needs Chromium on PATH")
+    require_chromium()
     with serving(site) as url, chromium() as browser:
 
         def open_page(**options):
@@ -264,13 +264,15 @@ def test_figures_are_accessible_and_fit_a_phone(visit, scheme):
 
 def test_working_a_figure_asks_for_nothing(visit):
     page, requests = visit(), []
-    page.wait_for_load_state("networkidle")
+    # A font is fetched when its first letter is laid out, and the tab's icon whenever Chromium
+    # likes. On a busy machine either can come after the network has seemed idle.
+    page.evaluate("() => Promise.allSettled([...document.fonts].map(font => font.load()))")
     page.context.set_offline(True)
     page.on("request", lambda request: requests.append(request.url))
     figure, box = load("bell-curve"), box_of(page, "bell-curve")
     choose(box, figure, (2, 2))
     assert_shows(shown(box), figure, figure.frame(2, 2))
-    assert requests == []
+    assert [url for url in requests if not url.endswith("/icon.svg")] == []
 
 
 def test_no_figure_is_heavy(site):

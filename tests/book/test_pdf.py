@@ -67,6 +67,26 @@ def test_the_bookmarks_and_the_contents_give_the_right_pages(pdf):
         assert letters(soup(chapter).select("article p")[1].text)[:20] in letters(pages[index])
 
 
+def test_each_section_starts_on_the_page_that_the_contents_give(pdf):
+    reader, pages = PdfReader(pdf), [letters(page) for page in text_of(pdf, "-raw").split("\f")]
+    marks = [mark for group in reader.outline if isinstance(group, list) for mark in group]
+    assert len(marks) > 6 * len(CHAPTERS)
+    for mark in marks:
+        index = reader.get_destination_page_number(mark)
+        assert letters(mark.title) in pages[index]
+        assert letters(f"{mark.title}{index + 1}") in "".join(pages[1:7])
+
+
+def test_it_has_each_question_with_its_choices_and_no_reply(pdf):
+    text = letters(text_of(pdf, "-raw"))
+    for chapter in CHAPTERS:
+        for words in soup(chapter).select(".question :is(.prompt, .option):not(:has(.math))"):
+            assert letters(words.text) in text
+    replies = [reply.text for chapter in CHAPTERS for reply in soup(chapter).select(".reply")]
+    long = [letters(reply) for reply in replies if len(reply) > 80]
+    assert sum(reply in text for reply in long) <= len(long) / 10  # a solution may repeat one
+
+
 def test_no_link_points_at_the_machine_that_printed_it(pdf):
     notes = [note.get_object() for page in PdfReader(pdf).pages for note in page.get("/Annots", [])]
     links = {note["/A"]["/URI"] for note in notes if "/A" in note}

@@ -39,8 +39,11 @@ def test_no_passage_of_a_solution_or_hidden_check():
 
 
 def test_no_path_of_the_build_machine(contents):
-    for path in {f"{ROOT}/", f"{sys.prefix}/", "/site-packages/", "/ipykernel_"}:
+    for path in {f"{ROOT}/", f"{sys.prefix}/", "/ipykernel_"}:
         assert holding(contents, path) == []
+    # The browser's Python has such a folder of its own.
+    named = holding(contents, "/site-packages/")
+    assert [name for name in named if not name.startswith("_static/python/")] == []
 
 
 def test_unpublished_assignments_are_nowhere(contents):

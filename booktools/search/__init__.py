@@ -1,0 +1,1 @@
+"""Search that finds sections, in place of Sphinx's, which finds pages."""
