@@ -28,7 +28,8 @@ function fitFormulas() {
 
 /** Let the keyboard reach, and so scroll, whatever is still wider than the page, and only that. */
 function markScrollers() {
-  const boxes = everyElement(".bd-article :is(pre, mjx-container, .pst-scrollable-table-container)");
+  const kinds = "pre, div.math > mjx-container, .pst-scrollable-table-container";
+  const boxes = everyElement(`.bd-article :is(${kinds})`);
   const scrolling = boxes.map((box) => box.scrollWidth > box.clientWidth + 1);
   boxes.forEach((box, i) => {
     box.classList.toggle("scrolls", scrolling[i]);
