@@ -8,6 +8,10 @@ html:
   # The public address. Install commands, downloaded notebooks and feedback all link to it.
   baseurl: http://localhost:8000/
   favicon: _static/icon.svg
+  extra_footer: >-
+    <p>The text and figures are licensed under
+    <a href="https://creativecommons.org/licenses/by/4.0/">CC BY 4.0</a>, and the code under
+    <a href="https://opensource.org/license/bsd-3-clause">BSD-3-Clause</a>. The data sets keep their own terms.</p>
   home_page_in_navbar: false
   use_repository_button: false
   use_issues_button: false

@@ -9,6 +9,7 @@ import hashlib
 import os
 import sys
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib.metadata import version
@@ -41,6 +42,11 @@ LIST_MODULES = """\
 import sys
 print([m.__file__ for n, m in sys.modules.items() if n.split(".")[0] == "probbook"])
 """
+REMEMBER = f"""\
+_undrawing = __import__("runpy").run_path({str(Path(__file__).with_name("undrawing.py"))!r})
+_restore_generators = _undrawing["remember_generators"](globals())
+"""
+RESTORE = "_restore_generators()"
 
 State = dict[str, str]
 
@@ -67,10 +73,7 @@ def _inputs(module_files: list[str], state: State) -> State:
     return {name: state.get(name, "added during the run") for name in names}
 
 
-def execute(path: Path, state: State) -> CacheBundleIn:
-    notebook = read_notebook(path)
-    notebook.cells.append(nbformat.v4.new_code_cell(LIST_MODULES))
-    started = time.perf_counter()
+def run_in_kernel(notebook: NotebookNode, name: str) -> None:
     search_path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     with TemporaryDirectory() as folder:
         sockets = Config(KernelManager={"transport": "ipc", "ip": f"{folder}/kernel"})
@@ -84,9 +87,30 @@ def execute(path: Path, state: State) -> CacheBundleIn:
         try:
             client.execute(cwd=folder, env=os.environ | KERNEL_ENVIRONMENT | {"PATH": search_path})
         except CellExecutionError as error:
-            raise ExtensionError(f"{path.name} failed:\n{error}") from None
+            raise ExtensionError(f"{name} failed:\n{error}") from None
+
+
+def _undrawn(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
+    for cell in cells:
+        if "remove-cell" in cell.metadata.get("tags", []):
+            yield from (
+                nbformat.v4.new_code_cell(REMEMBER),
+                cell,
+                nbformat.v4.new_code_cell(RESTORE),
+            )
+        else:
+            yield cell
+
+
+def execute(path: Path, state: State) -> CacheBundleIn:
+    notebook = read_notebook(path)
+    cells, listing = notebook.cells, nbformat.v4.new_code_cell(LIST_MODULES)
+    notebook.cells = [*_undrawn(cells), listing]
+    started = time.perf_counter()
+    run_in_kernel(notebook, path.name)
     seconds = time.perf_counter() - started
-    modules = ast.literal_eval("".join(out.text for out in notebook.cells.pop().outputs))
+    notebook.cells = cells
+    modules = ast.literal_eval("".join(out.text for out in listing.outputs))
     getLogger(__name__).info(f"executed {path.name} in {seconds:.1f} s")
     data = {"execution_seconds": seconds, "inputs": _inputs(modules, state)}
     return CacheBundleIn(notebook, str(path), data=data)

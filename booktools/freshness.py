@@ -14,9 +14,10 @@ TOOLS = Path(__file__).parent
 
 
 def note_inputs(app: Sphinx, config: Config) -> None:
-    """Have every page read again when these tools, or a setting that pages quote, change."""
+    """Have every page read again when these tools, the contents or a quoted setting change."""
     tools = {str(file.relative_to(TOOLS)): file for file in TOOLS.rglob("*.py")}
-    settings = config.html_title, config.html_baseurl, wheel_path()
+    contents = Path(app.srcdir, "_toc.yml").read_text("utf-8")
+    settings = config.html_title, config.html_baseurl, wheel_path(), contents
     config.book_inputs = digest(digest_files(tools), settings)
     # Pages link to a style or a script by its checksum, so they need only be written again.
     static = [*Path(app.srcdir, "_static").rglob("*.*"), TOOLS.parent / "package-lock.json"]

@@ -96,6 +96,7 @@ def read_book(root: Path, site: Path) -> tuple[str, list[Article]]:
     html = template.get_template("print.html").render(
         title=config["title"],
         author=config["author"],
+        terms=config["html"].get("extra_footer", ""),
         url=url,
         articles=articles,
         styles=dict.fromkeys(style for article in articles for style in article.styles),

@@ -169,7 +169,8 @@ DIRECTIVES: dict[str, Callable[[Draft, Directive], None]] = {
 def _link(draft: Draft, content: str) -> str:
     titled = TITLED_LINK.fullmatch(content)
     words, url = draft.targets.link(titled[2] if titled else content)
-    return f"[{titled[1] if titled else words}]({url})"
+    words = titled[1] if titled else words
+    return f"[{words}]({url})" if url else words
 
 
 def _quoted(draft: Draft, name: str) -> str:

@@ -17,7 +17,7 @@ SHOT_HEIGHT = 1900
 
 
 def build(chapter: Path, folder: Path) -> Path:
-    """Build a book of one page. Its links to other chapters are reported as unknown."""
+    """Build a book of one page. Its links to other chapters become plain text."""
     source = folder / "source"
     (source / "chapters").mkdir(parents=True, exist_ok=True)
     shutil.copy2(chapter, source / "chapters")

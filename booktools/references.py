@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from docutils import nodes
 from sphinx.addnodes import pending_xref
@@ -11,6 +12,8 @@ from sphinx.environment import BuildEnvironment
 
 CHAPTER_LABEL = re.compile(r"ch0*(\d+)")
 SECTION_LABEL = re.compile(r"ch\d+-.+")
+NUMBERED_LABEL = re.compile(r"(?:ch|ex-|fig-)(\d+)(?:-.+)?")
+CHAPTER_PAGE = re.compile(r"chapters/(\d+)-.+")
 
 
 def address(config: Config, path: str) -> str:
@@ -22,6 +25,29 @@ def chapter_name(label: str) -> str | None:
     """A sentence such as "{ref}`ch04` shows" wants the chapter's number, not its title."""
     match = CHAPTER_LABEL.fullmatch(label)
     return match and f"Chapter {match[1]}"
+
+
+def chapter_number(label: str) -> int:
+    """The chapter that a label belongs to, or 0."""
+    return int(match[1]) if (match := NUMBERED_LABEL.fullmatch(label)) else 0
+
+
+def chapter_numbers(env: BuildEnvironment) -> dict[str, int]:
+    """The chapters in the contents, by page."""
+    return {
+        match[0]: int(match[1]) for match in map(CHAPTER_PAGE.fullmatch, env.found_docs) if match
+    }
+
+
+def left_out_title(book: Path, label: str) -> str:
+    """What to call a place in a chapter that is not in the contents. Its file may be gone too."""
+    number = chapter_number(label)
+    for file in book.glob(f"chapters/{number:02}-*.md") if SECTION_LABEL.fullmatch(label) else ():
+        if heading := re.search(
+            rf"^\({re.escape(label)}\)=\n#+ (.+)", file.read_text("utf-8"), re.M
+        ):
+            return f"“{heading[1]}”"
+    return f"Chapter {number}"
 
 
 @dataclass(frozen=True)
@@ -37,7 +63,9 @@ class Targets:
         return ".".join(map(str, self.env.toc_fignumbers[self.page][kind][anchor]))
 
     def link(self, label: str) -> tuple[str, str]:
-        """The wording and URL of a label. Sphinx itself reports one that is unknown."""
+        """A label's wording, and its URL if it is in the book. Sphinx reports an unknown one."""
+        if chapter_number(label) not in (0, *chapter_numbers(self.env).values()):
+            return left_out_title(Path(self.env.srcdir), label), ""
         labels = self.env.domaindata["std"]["labels"]
         page, anchor, title = labels.get(label, (self.env.config.root_doc, "", label))
         if exercise := self.env.toc_fignumbers.get(page, {}).get("exercise", {}).get(anchor):

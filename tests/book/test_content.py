@@ -13,8 +13,8 @@ from tests.book.built import CHAPTERS, CONFIG, PAGES, RAW_MARKUP, SITE, broken, 
 pytestmark = pytest.mark.usefixtures("site")
 
 
-def test_every_chapter_is_in_the_contents_under_its_own_number():
-    assert [page for page in PAGES if page in CHAPTERS] == CHAPTERS
+def test_every_chapter_has_the_number_of_its_file():
+    assert CHAPTERS
     for chapter in CHAPTERS:
         number = soup(chapter).select_one("article h1 .section-number").text
         assert number.strip() == f"{int(chapter.removeprefix('chapters/')[:2])}."
@@ -27,6 +27,10 @@ def test_the_site_has_no_page_beyond_the_contents():
 
 def test_the_title_comes_from_the_configuration():
     assert soup("index").select_one("article h1").text.rstrip("#") == CONFIG["title"]
+
+
+def test_the_footer_gives_the_terms():
+    assert {"CC BY 4.0", "BSD-3-Clause"} <= {a.text for a in soup("index").select("footer a")}
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -1,5 +1,6 @@
 """The notebooks and the wheel that the site serves."""
 
+import ast
 import json
 import os
 import re
@@ -12,6 +13,8 @@ from urllib.request import urlretrieve
 import nbformat
 import pytest
 
+from booktools.execution import current_state, execute, read_notebook
+from booktools.replay import printed
 from tests.book.built import (
     BASE_URL,
     BIN,
@@ -25,17 +28,27 @@ from tests.book.built import (
 )
 
 pytestmark = pytest.mark.usefixtures("site")
+DRAWS = """\
+---
+file_format: mystnb
+kernelspec: {name: python3, display_name: Python 3}
+---
+```{code-cell}
+import numpy as np, torch
+rng, _, _ = np.random.default_rng(0), np.random.seed(0), torch.manual_seed(0)
+```
+```{code-cell}
+:tags: [remove-cell]
+HIDDEN
+```
+```{code-cell}
+print(rng.random(), np.random.rand(), torch.rand(1))
+```
+"""
 
 
 def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
-
-
-def printed(notebook):
-    return [
-        "".join(output.text for output in cell.outputs if output.output_type == "stream")
-        for cell in code_cells(notebook)
-    ]
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
@@ -77,6 +90,50 @@ def test_no_download_needs_a_name_from_a_cell_that_it_dropped():
     assert run.returncode == 0, run.stdout + run.stderr
 
 
+def outer_names(node):
+    """In the order in which they are evaluated, leaving out a function's or a comprehension's own."""
+    if isinstance(node, ast.Name):
+        yield node.id, isinstance(node.ctx, ast.Store)
+    elif isinstance(node, ast.FunctionDef | ast.Lambda | ast.ClassDef) or hasattr(
+        node, "generators"
+    ):
+        own = {n.arg for n in ast.walk(node) if isinstance(n, ast.arg)}
+        names = [n for n in ast.walk(node) if isinstance(n, ast.Name)]
+        own |= {n.id for n in names if isinstance(n.ctx, ast.Store)}
+        yield from ((n.id, False) for n in names if n.id not in own)
+        if hasattr(node, "name"):
+            yield node.name, True
+    elif isinstance(node, ast.AugAssign):
+        yield from ((name, False) for name, _ in outer_names(node.target))
+        yield from outer_names(node.value)
+        yield from outer_names(node.target)
+    else:
+        children = list(ast.iter_child_nodes(node))
+        for child in children[::-1] if isinstance(node, ast.Assign) else children:
+            yield from outer_names(child)
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_no_cell_reads_a_name_that_a_dropped_cell_last_set(chapter):
+    last_set_unseen, read = {}, set()
+    for cell in code_cells(read_notebook(ROOT / f"{chapter}.md")):
+        dropped = "remove-cell" in cell.metadata.get("tags", [])
+        for name, is_set in outer_names(ast.parse(cell.source)):
+            if is_set:
+                last_set_unseen[name] = dropped
+            elif last_set_unseen.get(name) and not dropped:
+                read.add(name)
+    assert read == set()
+
+
+def test_a_dropped_cell_leaves_the_generators_as_they_were(tmp_path):
+    def draws(hidden):
+        (tmp_path / "chapter.md").write_text(DRAWS.replace("HIDDEN", hidden))
+        return printed(execute(tmp_path / "chapter.md", current_state()).nb)
+
+    assert draws("rng.random(); np.random.rand(); torch.rand(1);") == draws("pass") != []
+
+
 @pytest.fixture(scope="module")
 def student(site_url, tmp_path_factory):
     """Follow the setup page in a new environment. Returns a function that runs a download."""
@@ -100,14 +157,14 @@ def student(site_url, tmp_path_factory):
     run(*pip, "--constraint", ROOT / "constraints.txt", "ipykernel", "nbclient", package)
     assert run(python, "-c", "import probbook; print(probbook.__file__)").startswith(str(home))
 
-    def execute(page, *options):
+    def rerun(page, *options):
         link = soup(page).select_one("article a[download][href$='.ipynb']")["href"]
         path, _ = urlretrieve(urljoin(f"{site_url}{page}.html", link), home / "work.ipynb")
         before = nbformat.read(path, 4)
         run(python, "-m", "jupyter", "execute", "--inplace", *options, path)
         return before, nbformat.read(path, 4)
 
-    return execute
+    return rerun
 
 
 def test_a_downloaded_chapter_runs_and_prints_what_the_page_shows(student):
