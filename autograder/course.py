@@ -2,6 +2,7 @@
 
 import glob
 import logging
+import re
 import secrets
 from collections.abc import Sequence
 from functools import cached_property
@@ -96,9 +97,18 @@ class Course:
             raise CourseError(f"{CONFIG_NAME}: {error}") from error
 
     def address(self, section: str) -> str:
-        """The URL of a section of the book, or nothing if either is not known."""
-        site = self.settings.site_url
+        """The URL of a section of the book, or nothing if it is unknown or left out."""
+        site, page = self.settings.site_url, section.partition(".html")[0]
+        if self._book_contents and page.startswith("chapters/") and page not in self._book_contents:
+            return ""
         return site and section and urljoin(site.rstrip("/") + "/", section)
+
+    @cached_property
+    def _book_contents(self) -> str:
+        """The book's `_toc.yml` without comments, if it names each of its pages."""
+        toc = self.home / "_toc.yml"
+        text = re.sub(r"#.*", "", toc.read_text(encoding="utf-8")) if toc.is_file() else ""
+        return "" if "glob:" in text else text
 
     def _folder(self, step: str, assignment: str, student: str = ".") -> Path:
         return Path(self.layout.format_path(step, student, assignment))

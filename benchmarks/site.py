@@ -1,9 +1,10 @@
-"""Building the site from nothing, and again after an edit, in a copy of the checkout."""
+"""Building the site from nothing, and again after an edit, and using it, in a copy of the checkout."""
 
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks import in_page
 from benchmarks.timing import ROOT, Row, seconds, within
 
 BUILD = ("build", ".", "--warningiserror", "--nitpick", "--keep-going")
@@ -20,3 +21,4 @@ def rows(scratch: Path) -> Iterator[Row]:
     with next(book.glob("chapters/21-*.md")).open("a") as chapter:
         chapter.write("\nOne more sentence.\n")
     yield within("Rebuild after a prose edit", seconds(book, "jupyter-book", *BUILD), 15)
+    yield from in_page.rows(book)

@@ -16,7 +16,7 @@ SITE = Path(__file__).parent.parent / "_build" / "html"
 
 
 def printed(notebook: NotebookNode) -> list[str]:
-    """Every line of text in its outputs. The page shows no self-check, and so has none of theirs."""
+    """Every line of text in its outputs, but for the self-checks, which the page does not run."""
     return [
         line
         for cell in notebook.cells

@@ -46,8 +46,9 @@ def _course_files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
         place, files = "source", assignment.support | notebooks
     for relative, path in files.items():
         yield f"{place}/{name}/{relative}", path.read_bytes()
-    if (templates := course.root / "autotests.yml").is_file():
-        yield templates.name, templates.read_bytes()
+    for path in (course.root / "autotests.yml", course.home / "_toc.yml"):
+        if path.is_file():
+            yield path.name, path.read_bytes()
     sections = {key: dict(course.config[key]) for key in sorted(SECTIONS & course.config.keys())}
     sections["IncludeHeaderFooter"] = {}
     for part, path in course.config.IncludeHeaderFooter.items():

@@ -91,7 +91,7 @@ def test_no_download_needs_a_name_from_a_cell_that_it_dropped():
 
 
 def outer_names(node):
-    """In the order in which they are evaluated, leaving out a function's or a comprehension's own."""
+    """In order of evaluation, leaving out a function's or a comprehension's own."""
     if isinstance(node, ast.Name):
         yield node.id, isinstance(node.ctx, ast.Store)
     elif isinstance(node, ast.FunctionDef | ast.Lambda | ast.ClassDef) or hasattr(

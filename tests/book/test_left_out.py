@@ -7,7 +7,9 @@ import subprocess
 import pytest
 import yaml
 from bs4 import BeautifulSoup
+from traitlets.config import Config
 
+from autograder.course import Course
 from tests.book.built import BIN, CONFIG, ROOT
 
 KEPT = (3, 12, 13)
@@ -120,3 +122,10 @@ def test_a_second_build_writes_no_chapter_again(root):
     written = {file: file.stat().st_mtime_ns for file in root.glob("_build/html/chapters/*")}
     build(root)
     assert {file: file.stat().st_mtime_ns for file in written} == written
+
+
+def test_feedback_links_only_to_chapters_that_are_there(root):
+    course = Course(root, Config(Probbook={"site_url": "https://example.org/"}))
+    kept = "chapters/12-multivariate-gaussians.html#ch12-shape"
+    assert course.address(kept) == f"https://example.org/{kept}"
+    assert course.address("chapters/09-gaussian.html#ch09-density") == ""
