@@ -27,8 +27,8 @@ def figure() -> Figure:
             ],
             {
                 "Covariance, Σ₁₂": f"{gaussian.covariance[0, 1]:.2f}",
-                "Eigenvalues": f"{variances[1]:.2f} and {variances[0]:.2f}",
-                "Determinant": f"{variances.prod():.3f}",
+                "Eigenvalues": f"{variances[1]:#.3g} and {variances[0]:#.3g}",
+                "Determinant": f"{variances.prod():#.3g}",
                 "Density at the mean": f"{np.exp(gaussian.log_prob([0, 0])):.3f}",
             },
         )
