@@ -61,6 +61,7 @@ test: lint pdf
 
 audit: site
 	$(BIN)/probbook audit --mutants
+	$(BIN)/python -m booktools.replay
 
 bench: $(INSTALLED) $(SCRIPTS)
 	$(BIN)/python -m benchmarks

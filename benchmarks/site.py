@@ -1,4 +1,4 @@
-"""Building the site from nothing, and again after an edit, and using it, in a copy of the checkout."""
+"""Building the site from nothing and after an edit, in a copy of the checkout; then using it."""
 
 import shutil
 from collections.abc import Iterator
