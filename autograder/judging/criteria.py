@@ -43,7 +43,8 @@ def trials_of(
     for example, call in zip(examples, calls, strict=True):
         if call.failed:
             error = call.exception or str(call.failure)
-            trials.append(suite.failed(example, error, _cause(exercise, call)))
+            message = "" if call.stopped else call.message
+            trials.append(suite.failed(example, error, _cause(exercise, call), message))
             continue
         try:
             trials.append(suite.judge(example, call.value))

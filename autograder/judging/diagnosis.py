@@ -48,7 +48,7 @@ def locator(exercise: Exercise, reference: Reference, failed: set[str], seconds:
 
 def located(call: Outcome) -> list[str]:
     hints = call.value if isinstance(call.value, list) else []
-    texts = (hint[:LONGEST_HINT] for hint in hints[:2] if isinstance(hint, str))
+    texts = (hint[:LONGEST_HINT] for hint in hints[:4] if isinstance(hint, str))
     return ["".join(filter(str.isprintable, text)) for text in texts]
 
 

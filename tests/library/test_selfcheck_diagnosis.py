@@ -12,7 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from probbook.selfcheck import Close, Example, check
+from probbook.selfcheck.examples import Mistake, Raised, Suite
 from probbook.selfcheck.relations import Pair, relation
+from probbook.selfcheck.report import check_suite
 from probbook.selfcheck.trial import REPEAT
 
 CELLS = itertools.count()
@@ -125,6 +127,37 @@ def test_the_line_of_a_slip_is_pointed_at_and_the_answer_left_as_it_was(old, new
     assert (answer.__code__, set(answer.__globals__)) == (code, names)
 
 
+def test_a_parameter_that_is_misread_twice_or_never_used_is_named():
+    right = "def f(x, variance):\n    return x**2 / variance + np.log(variance)"
+    examples = examples_of(right, lambda r: {"x": r.normal(size=2), "variance": r.uniform(2, 9)})
+    as_deviation = "def f(x, s):\n    return (x / s) ** 2 + 2 * np.log(s)"
+    assert "if `variance` were replaced by its square root" in said(as_deviation, examples)
+    assert "never uses `s`" in said("def f(x, s):\n    return [v**2 for v in x]", examples)
+
+
+def test_one_slip_in_two_places_is_found():
+    right = "def f(p):\n    a = np.log(p)\n    return a - np.log(1 - p)"
+    examples = examples_of(right, lambda rng: {"p": rng.random(2)})
+    assert "lines 2 and 3 of `f`" in said(right.replace("log", "log1p"), examples)
+
+
+def test_no_change_is_tried_at_a_size_that_could_fill_memory():
+    shapes = []
+    source = "def f(n):\n    x = np.ones(n)\n    y = x + x\n    note(y)\n    return y[:4] * 7.3"
+    answer = in_cell(source)
+    answer.__globals__["note"] = lambda y: shapes.append(np.shape(y))
+    assert not check(answer, [Example("many", {"n": 3000}, np.arange(4.0))]).passed
+    assert (300, 300) in shapes
+    assert (3000, 3000) not in shapes
+
+
+def test_a_harmless_logarithm_of_zero_is_not_blamed():
+    right = "def f(p):\n    return p + 5"
+    examples = examples_of(right, lambda rng: {"p": np.array([0, *rng.random(2)])})
+    wrong = "def f(p):\n    return np.exp(np.log(p)) + 9.7 + p[1]"
+    assert "logarithm of 0" not in said(wrong, examples)
+
+
 def test_two_slips_are_not_called_one():
     wrong = SOFTMAX.replace("scores /", "scores *").replace("sum(axis=1", "sum(axis=0")
     assert "One small change" not in said(wrong, TABLES)
@@ -149,7 +182,7 @@ def f(x):
 
 def test_an_added_epsilon_is_named():
     examples = examples_of("def f(p):\n    return np.log(p)", lambda r: {"p": r.random(2) / 1e9})
-    assert "without the small constant in line 2" in said(
+    assert "The small constant in line 2" in said(
         "def f(p):\n    return np.log(p + 1e-12)", examples
     )
 
@@ -175,9 +208,23 @@ def test_a_known_mistake_is_claimed_only_if_it_explains_every_failure():
         return x.mean(), x.var(ddof=1)
 
     known = {"This divides by n − 1.": [unbiased(**example.inputs) for example in SAMPLES]}
-    assert check(unbiased, SAMPLES, mistakes=known).hints[0].endswith("mistake. This divides by n − 1.")
+    assert (
+        check(unbiased, SAMPLES, mistakes=known)
+        .hints[0]
+        .endswith("mistake. This divides by n − 1.")
+    )
     partly = check(lambda x: unbiased(x) if len(x) > 4 else (0, 0), SAMPLES, mistakes=known)
     assert "n − 1" not in partly.text
+
+
+def test_a_known_mistake_that_breaks_another_rule_is_not_offered():
+    def measure(result, _):
+        raise ValueError("it holds NaN" if np.isnan(result) else "the future leaks")
+
+    known = [Mistake("Check the mask.", {0: Raised("malformed", "the future leaks")})]
+    suite = Suite([Example("rows", {}, 1.0)], measure=measure, mistakes=known)
+    assert "Check the mask" in check_suite(lambda: 0.0, suite).text
+    assert "Check the mask" not in check_suite(lambda: np.nan, suite).text
 
 
 def test_a_measures_own_error_is_not_shown():

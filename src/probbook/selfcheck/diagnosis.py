@@ -52,9 +52,16 @@ def _is_broken(result: Any) -> bool:
     return isinstance(result, Raised) or any(map(math.isnan, _leaves(result)))
 
 
+def has_broken_down(trial: Trial) -> bool:
+    """Whether a result has more NaNs, infinities or zeros than the right one."""
+    got, right = (list(_leaves(result)) for result in (trial.got, trial.expected))
+    tests = (math.isnan, math.isinf, lambda x: x == 0)
+    return any(sum(map(test, got)) > sum(map(test, right)) for test in tests)
+
+
 def _alike(compare: Comparison, got: Any, known: Any) -> bool:
     if isinstance(got, Raised) or isinstance(known, Raised):
-        return type(got) is type(known) and known.error in (got.error, "")
+        return type(got) is type(known) and known in (got, Raised(""))
     if isinstance(compare, AtLeast | AtMost):
         compare = Close(0, compare.margin)
     return not compare.difference(got, known)
@@ -76,7 +83,11 @@ def known_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match
 
     Without telling numbers, the mistake must also be right wherever the answer is.
     """
-    failed = {place: trial for place, trial in enumerate(trials) if trial.problem}
+    stops = [place for place, trial in enumerate(trials) if trial.was_stopped]
+    known = min(stops, default=len(trials)) + 1  # what follows a stop may not have run
+    failed = {
+        place: trial for place, trial in enumerate(trials[:known]) if trial.problem
+    }
     matches = []
     for index, mistake in enumerate(mistakes):
         if not failed.keys() <= mistake.results.keys():
@@ -90,7 +101,7 @@ def known_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match
         else:
             numbers = set().union(*map(_evidence, same[:6]))
             weight = sum(1 if x == round(x, 2) else TELLING for x in numbers)
-            extra = len(mistake.results) - len(failed)
+            extra = sum(place < known for place in mistake.results) - len(failed)
             if weight >= TELLING or (len(same) == len(failed) and not extra):
                 matches.append(
                     (len(failed) - len(same), extra, index, weight >= TELLING)
@@ -101,14 +112,14 @@ def known_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match
     return Match(index, mistakes[index].diagnosis, proven)
 
 
-def _outputs(trial: Trial) -> dict[str, tuple[Any, Any]]:
+def _outputs(trial: Trial, is_tuple: bool) -> dict[str, tuple[Any, Any]]:
     """Each output beside the right one, by what a sentence would call it."""
     got, right = trial.got, trial.expected
     if isinstance(right, dict) and isinstance(got, dict) and got.keys() == right.keys():
         return {f"`{key}`": (got[key], right[key]) for key in right}
     if isinstance(right, list) and isinstance(got, list) and len(got) == len(right):
         mixed = numbers_in(right) is None or any(np.ndim(part) for part in right)
-        if mixed and len(right) <= 5:
+        if (mixed or is_tuple) and 1 < len(right) <= 5:
             pairs = enumerate(zip(got, right, strict=True), 1)
             return {f"item {place} of the result": pair for place, pair in pairs}
     return {"the result": (got, right)}
@@ -129,16 +140,23 @@ def listed(names: Sequence[str], word: str = "and") -> str:
 
 
 def _about_outputs(failed: Sequence[Trial], measured: bool) -> Iterator[str]:
-    if any(isinstance(trial.got, Raised) for trial in failed):
+    if measured or any(isinstance(trial.got, Raised) for trial in failed):
         return
-    split = [_outputs(trial) for trial in failed]
+    # A list of numbers of one length is a tuple, unless it is wrong as a whole.
+    lengths = {len(t.expected) if isinstance(t.expected, list) else 0 for t in failed}
+    whole = [_pair(trial, trial.got, trial.expected) for trial in failed]
+    is_tuple = len(lengths) == 1 and not (
+        all(pair and not pair.has_right_entry for pair in whole)
+        and relation([pair for pair in whole if pair])
+    )
+    split = [_outputs(trial, is_tuple) for trial in failed]
     names = list(dict.fromkeys(name for outputs in split for name in outputs))
     wrong: dict[str, list[Pair | None]] = {}
     for trial, outputs in zip(failed, split, strict=True):
         for name, (got, right) in outputs.items():
             if trial.compare.difference(got, right):
                 wrong.setdefault(name, []).append(_pair(trial, got, right))
-    if measured or not wrong:
+    if not wrong:
         return
     same_outputs = all(list(outputs) == names for outputs in split)
     if same_outputs and len(wrong) == 2:
@@ -153,11 +171,15 @@ def _about_outputs(failed: Sequence[Trial], measured: bool) -> Iterator[str]:
     if same_outputs and len(wrong) < len(names):
         verb = "is" if len(wrong) == 1 else "are"
         yield f"Only {listed(list(wrong))} {verb} wrong."
+    found: dict[str, list[str]] = {}
     for name, pairs in wrong.items():
         usable = [pair for pair in pairs if pair is not None]
-        whole = len(usable) == len(pairs) and (same_outputs or len(wrong) == 1)
-        if whole and (words := relation(usable)):
-            yield f"Wherever it fails, {name} {words}."
+        covers = len(usable) == len(pairs) and (same_outputs or len(wrong) == 1)
+        if covers and (words := relation(usable)):
+            found.setdefault(words, []).append(name)
+    for words, alike in found.items():
+        subject = "each of " * (len(alike) > 1) + listed(alike)
+        yield f"Wherever it fails, {subject} {words}."
 
 
 def _properties(inputs: Mapping[str, Any]) -> Iterator[str]:

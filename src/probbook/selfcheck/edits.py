@@ -45,7 +45,9 @@ WRAPPERS = [
     for text in (
         "_.T", "-_", "_ + 1", "_ - 1", "2 * _", "_ / 2", "_ ** 2", "_ ** 0.5", "1 - _",
         "1 / _", "abs(_)", "_numpy.log(_)", "_numpy.exp(_)", "_[:, None]", "_[::-1]",
-        "sorted(_)", "_.copy()", "_.astype(float)", "_.sum()",
+        "sorted(_)", "_.copy()", "_.astype(float)", "_.sum()", "_.diagonal()",
+        "_numpy.maximum(_, 0)", "_numpy.linalg.inv(_)", "_ / _.sum(-1, keepdims=True)",
+        "_ - _.max(-1, keepdims=True)",
     )
 ]  # fmt: skip
 TINY = 1e-4
@@ -99,6 +101,8 @@ def _calls(node: ast.Call) -> Iterator[ast.AST]:
         extras += [("ddof", 0), ("ddof", 1), ("rowvar", False)]
     if name == "searchsorted":
         extras += [("side", "right")]
+    if name in ("sort", "argsort"):
+        extras += [("stable", True)]
     for key, value in extras:
         if all(keyword.arg != key for keyword in node.keywords):
             extra = ast.keyword(key, ast.Constant(value))

@@ -1,6 +1,7 @@
 """An exercise's examples, and what comes of trying an answer on one."""
 
 import dis
+import re
 import traceback
 import warnings
 from collections.abc import Mapping, Sequence
@@ -41,6 +42,7 @@ class Raised:
     """Stands for the result of a call that raised this type of exception, or any."""
 
     error: str
+    wording: str = ""  # of its message, without the numbers, which vary with the input
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,11 @@ class Trial:
     got: Any
     problem: str | None
     line: Line | None = None
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether the call ran out of time."""
+        return isinstance(self.got, Raised) and self.got.error == STOPPED
 
 
 class MalformedError(Exception):
@@ -137,22 +144,26 @@ class Suite:
             if self.measure and isinstance(got, str) and not isinstance(expected, str):
                 raise MalformedError(got)
         except MalformedError as error:
-            return self.failed(
-                example, MALFORMED, _with_forms(str(error), result, example)
-            )
+            words = _with_forms(str(error), result, example)
+            return self.failed(example, MALFORMED, words, str(error))
         problem = compare.difference(got, expected)
         exact = self.measure is not None and isinstance(compare, Close)
         if problem and exact and _is_misshapen(result, example):
-            return self.failed(
-                example, MALFORMED, _with_forms(WRONG_FORM, result, example)
-            )
+            problem = _with_forms(WRONG_FORM, result, example)
+            return self.failed(example, MALFORMED, problem, WRONG_FORM)
         return Trial(example, compare, expected, got, problem)
 
     def failed(
-        self, example: Example, error: str, problem: str, line: Line | None = None
+        self,
+        example: Example,
+        error: str,
+        problem: str,
+        message: str = "",
+        line: Line | None = None,
     ) -> Trial:
         """The trial of a call that gave nothing to compare."""
-        return Trial(*self._expectation(example), Raised(error), problem, line)
+        wording = " ".join(re.findall(r"[A-Za-z]{2,}", message[:500])[:8])
+        return Trial(*self._expectation(example), Raised(error, wording), problem, line)
 
     def run(self, answer: Function, example: Example, **watch: Any) -> Trial:
         """Try one example. A blank answer or a forbidden call raises its error."""
@@ -164,15 +175,17 @@ class Suite:
             raise
         except OutOfTime as error:
             words = "it ran too long, and was stopped"
-            return self.failed(example, STOPPED, words, line_of_error(answer, error))
+            return self.failed(
+                example, STOPPED, words, line=line_of_error(answer, error)
+            )
         except (NotPlainError, RuleError) as error:
-            return self.failed(example, type(error).__name__, str(error))
+            return self.failed(example, type(error).__name__, str(error), str(error))
         except (Exception, SystemExit) as error:
             if is_blank(error):
                 raise
             line = line_of_error(answer, error)
             words = self._in_words(error, line)
-            return self.failed(example, type(error).__name__, words, line)
+            return self.failed(example, type(error).__name__, words, str(error), line)
         return self.judge(example, result)
 
     def _in_words(self, error: BaseException, line: Line | None) -> str:

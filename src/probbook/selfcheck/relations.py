@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from probbook._arrays import Array
-from probbook.selfcheck.comparison import Close
+from probbook.selfcheck.comparison import Close, numbers_in
 
 # A relation is claimed only on this many different numbers, besides any that it fits.
 EVIDENCE = 2
+ONE_SIDED = 10  # calls that err the same way, before that is more than chance
 CONSTANTS = {
     "π": math.pi,
     "2π": math.tau,
@@ -67,6 +69,20 @@ MENDS: dict[str, Callable[[Array], Any]] = {
         lambda got: got - np.logaddexp.reduce(got, axis=-1, keepdims=True)
     ),
 }
+TERMS: dict[str, Callable[[Array], Any]] = {
+    "{}": np.positive,
+    "log({})": np.log,
+    "log({}) / 2": lambda value: np.log(value) / 2,
+    "sqrt({})": np.sqrt,
+    "{} ** 2": np.square,
+    "{}[:, None]": lambda value: value[:, None],
+}
+ERRORS = {
+    "is too high by {}": np.add,
+    "is too low by {}": np.subtract,
+    "is {} times the right one": np.multiply,
+    "is the right one divided by {}": np.divide,
+}
 
 
 @dataclass(frozen=True)
@@ -77,6 +93,13 @@ class Pair:
     right: Array
     compare: Close
     inputs: Mapping[str, Any]
+
+    @property
+    def has_right_entry(self) -> bool:
+        """Whether any one entry is right."""
+        alike = self.got.shape == self.right.shape
+        with np.errstate(all="ignore"):
+            return alike and bool(self.compare.accepts(self.got, self.right).any())
 
     def agree(self, first: Any, second: Any) -> bool:
         """Whether two arrays have one shape, and are equal within the tolerance."""
@@ -192,6 +215,32 @@ def _scaled_or_shifted(pairs: Sequence[Pair], variety: int) -> tuple[str, bool] 
     return None
 
 
+def _lacks(undo: np.ufunc, term: Callable[[Array], Any], name: str, pair: Pair) -> bool:
+    value = numbers_in(pair.inputs.get(name))
+    return value is not None and pair.agree(pair.got, undo(pair.right, term(value)))
+
+
+def _by_an_input(pairs: Sequence[Pair]) -> str | None:
+    """The error, entry by entry, is a simple function of one input."""
+    arrays = [
+        n for n, value in pairs[0].inputs.items() if isinstance(value, np.ndarray)
+    ]
+    for name, (text, term), (words, undo) in product(
+        arrays, TERMS.items(), ERRORS.items()
+    ):
+        if _holds(pairs, partial(_lacks, undo, term, name)):
+            return words.format(f"`{text.format(name)}`")
+    return None
+
+
+def _one_sided(pairs: Sequence[Pair]) -> str | None:
+    wrong = [(p.got - p.right)[~p.compare.accepts(p.got, p.right)] for p in pairs]
+    signs = set(np.sign(np.concatenate(wrong)).tolist())
+    if len(pairs) >= ONE_SIDED and signs in ({1}, {-1}):
+        return f"is too {'high' if signs == {1} else 'low'}, and never the other way"
+    return None
+
+
 def _imprecise(pairs: Sequence[Pair]) -> str | None:
     for decimals in range(9):
         if all(np.array_equal(p.got, p.right.round(decimals)) for p in pairs):
@@ -293,7 +342,8 @@ def _relation(pairs: Sequence[Pair]) -> str | None:
     scaled, known = _scaled_or_shifted(pairs, variety) or (None, False)
     if known:
         return scaled
-    return _imprecise(pairs) or _unfinished(pairs) or scaled or _misplaced(pairs)
+    found = _imprecise(pairs) or _unfinished(pairs) or _by_an_input(pairs)
+    return found or scaled or _misplaced(pairs) or _one_sided(pairs)
 
 
 def relation(pairs: Sequence[Pair]) -> str | None:

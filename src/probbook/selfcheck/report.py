@@ -11,7 +11,7 @@ from probbook.selfcheck.clock import Stopwatch
 from probbook.selfcheck.comparison import Close, Comparison
 from probbook.selfcheck.diagnosis import in_order, known_mistake, observations
 from probbook.selfcheck.display import pasteable, size_of
-from probbook.selfcheck.examples import STOPPED, Example, Mistake, Raised, Suite, Trial
+from probbook.selfcheck.examples import Example, Mistake, Raised, Suite, Trial
 from probbook.selfcheck.forbidden import ForbiddenCallError
 from probbook.selfcheck.locating import locate
 from probbook.selfcheck.plain import describe, named, plain
@@ -171,9 +171,7 @@ def check_suite(
     trials: list[Trial] = []
     printed, watch = {}, Stopwatch()
     for example in suite.examples:
-        stopped = [
-            t for t in trials if isinstance(t.got, Raised) and t.got.error == STOPPED
-        ]
+        stopped = [trial for trial in trials if trial.was_stopped]
         if len(stopped) > 1 or any(t.example.title == example.title for t in stopped):
             continue  # it would only keep the student waiting
         try:
@@ -194,9 +192,8 @@ def check_suite(
     if passes < len(trials):
         worst = smallest(trials)
         failure = _failure(answer, suite, worst, printed[id(worst)])
-        complete = len(trials) == len(suite.examples)
         hints = in_order(
-            known_mistake(trials, suite.mistakes) if complete else None,
+            known_mistake(trials, suite.mistakes),
             observations(trials, measured=suite.measure is not None),
             locate(answer, suite, trials),
         ) + [hint] * bool(hint)

@@ -58,7 +58,11 @@ def own_functions(answer: Any) -> list[FunctionType]:
 def line_at(code: CodeType, number: int) -> Line:
     """The line with this number in the cell or file that `code` came from."""
     text = linecache.getline(code.co_filename, number).strip()
-    return Line(number, code.co_qualname.partition(".<")[0], text[:200])
+    return Line(
+        number,
+        code.co_qualname.partition(".<")[0],
+        text if len(text) <= 100 else f"{text[:96]} …",
+    )
 
 
 def own_line(answer: Any, stack: Iterable[tuple[FrameType, int]]) -> Line | None:
