@@ -126,3 +126,31 @@ def test_one_element_is_a_number(result):
 )
 def test_flags_and_tokens_are_called_what_they_are(got, expected, words):
     assert AtLeast(1e-6).difference(got, expected) == words
+
+
+RELEASED_CELL = """
+from probbook import selfcheck
+
+def _probe(answer, n):
+    return answer(np.arange(n))
+
+def _measure(result, inputs):
+    return {"mean": np.mean(result) + inputs["_shift"]}
+
+selfcheck.check(
+    f,
+    [selfcheck.Example("three", dict(n=3, _shift=1), expected={"mean": 3.0})],
+    compare=selfcheck.Close(rtol=0, atol=0.01),
+    probe=_probe,
+    measure=_measure,
+    forbid=["numpy.cov"],
+    hidden="typical input (2)",
+).require()
+"""
+
+
+def test_a_cell_as_version_0_1_released_it_still_works(capsys):
+    in_notebook(f"def f(x):\n    return 2 * x\n{RELEASED_CELL}")
+    assert "1 of 1 examples passed" in capsys.readouterr().out
+    with pytest.raises(SelfCheckError, match="the values differ"):
+        in_notebook(f"def f(x):\n    return 3 * x\n{RELEASED_CELL}")
