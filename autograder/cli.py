@@ -43,7 +43,20 @@ def build_parser() -> argparse.ArgumentParser:
     command = add("release", "check the solution and make the students' copies")
     command.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
 
-    command = add("collect", "take in a download from Canvas or Moodle")
+    command = add("status", "show where each assignment stands, or one student's term")
+    command.add_argument(
+        "subject", nargs="?", metavar="ASSIGNMENT|STUDENT", help="default: the whole course"
+    )
+    command.add_argument("--student", help="a student, even if an assignment has that name")
+
+    command = add("roster", "read in the class list, or show it")
+    command.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a Canvas gradebook or Moodle worksheet"
+    )
+    command.add_argument("--assignment", help="the one that a Moodle worksheet is for")
+    command.add_argument("--force", action="store_true", help="add even a class that looks new")
+
+    command = add("collect", "take in a download from Canvas or Moodle, or one student's work")
     command.add_argument("assignment", metavar="ASSIGNMENT")
     command.add_argument(
         "download", type=Path, metavar="DOWNLOAD", help="a zip or a folder; plain notebooks will do"
@@ -52,6 +65,9 @@ def build_parser() -> argparse.ArgumentParser:
         "--times", type=Path, metavar="FILE", help="Moodle's worksheet, or a CSV of student,time"
     )
     command.add_argument("--force", action="store_true", help="take it as the newest download")
+    command.add_argument("--student", help="it is all this student's, and no download undoes it")
+    command.add_argument("--time", help="with --student: when it was handed in")
+    command.add_argument("--reason", help="with --student: why it came this way")
 
     command = add("grade", "mark what is new or changed, and write feedback", jobs=True)
     command.add_argument("assignment", metavar="ASSIGNMENT")
@@ -64,6 +80,30 @@ def build_parser() -> argparse.ArgumentParser:
     command = add("formgrader", "mark written answers in the browser")
     command.add_argument("--port", type=_positive, default=8890, metavar="N", help="default: 8890")
     command.add_argument("--no-browser", action="store_true", help="only print the address")
+
+    def add_exception(name: str, purpose: str) -> argparse.ArgumentParser:
+        command = add(name, purpose)
+        command.add_argument("assignment", metavar="ASSIGNMENT")
+        command.add_argument("--reason", required=True, help="kept with it; students do not see it")
+        command.add_argument("--undo", action="store_true", help="take it back")
+        return command
+
+    command = add_exception("groups", "say who hands in an assignment together")
+    command.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="Canvas's, or a CSV of group,student"
+    )
+
+    command = add_exception("excuse", "excuse a student from an assignment or some questions")
+    command.add_argument("student", metavar="STUDENT")
+    command.add_argument("questions", nargs="*", metavar="QUESTION", help="default: all of it")
+
+    command = add_exception("void", "stop a question from counting, and keep its marks")
+    command.add_argument("question", metavar="QUESTION")
+    command.add_argument("--full-marks", action="store_true", help="give everyone its points")
+
+    command = add_exception("rescale", "change what a question counts for, and keep its marks")
+    command.add_argument("question", metavar="QUESTION")
+    command.add_argument("points", nargs="?", type=float, metavar="POINTS")
 
     command = add("export", "write the marks and feedback for Canvas or Moodle")
     command.add_argument("assignment", metavar="ASSIGNMENT")
@@ -84,6 +124,17 @@ def build_parser() -> argparse.ArgumentParser:
     command.add_argument("assignment", metavar="ASSIGNMENT")
     command.add_argument("--output", type=Path, metavar="FILE", help="default: under reports/")
     command.add_argument("--public", action="store_true", help="leave out names and rubrics")
+
+    command = add("restore", "list the backups of the gradebook, or go back to one")
+    command.add_argument("backup", nargs="?", metavar="BACKUP", help="its number, or latest")
+    command.add_argument(
+        "--start-afresh", action="store_true", help="go on without what is lost and has no backup"
+    )
+
+    command = add("new-term", "archive this term whole, and start the next")
+    command.add_argument(
+        "name", metavar="NAME", help="for the term that is ending, as in 2027-spring"
+    )
 
     command = add("bundle", "write an autograder for Gradescope")
     command.add_argument("assignment", metavar="ASSIGNMENT")
@@ -135,7 +186,7 @@ def main(words: Sequence[str] | None = None) -> int:
         return 2
     try:
         # Only the command that was asked for is imported, so that help is instant.
-        command = import_module(f"autograder.commands.{arguments.command}")
+        command = import_module(f"autograder.commands.{arguments.command.replace('-', '_')}")
         return command.run(Course(Path.cwd()), arguments)
     except (CourseError, OSError) as error:
         print(f"probbook: {error}", file=sys.stderr)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urljoin
 
+import sqlalchemy as sql
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
@@ -70,6 +71,11 @@ def load_config(home: Path) -> Config:
     return config
 
 
+def gradebook_url(root: Path) -> str:
+    """nbgrader's own default leaves a "?" or "%" in the path to be read as part of a URL."""
+    return sql.URL.create("sqlite", database=str(root / "gradebook.db")).render_as_string()
+
+
 class Course:
     def __init__(self, home: Path, config: Config | None = None) -> None:
         """Open the course in `home`. A `config` stands in for its configuration files."""
@@ -82,9 +88,22 @@ class Course:
             self.layout = CourseDirectory(config=self.config)
         except TraitError as error:
             raise CourseError(f"{CONFIG_NAME}: {error}") from error
+        if not self.config.CourseDirectory.get("db_url"):
+            self.layout.db_url = gradebook_url(self.root)
         self.solutions = self.home / self.settings.solutions_directory
         self.state = self.root / ".probbook"
         self.lock = self.state / "lock"
+        self.seed_file = self.state / "seed"
+        self.attempts = self.root / "attempts"
+        self.backups = self.root / "gradebook-backups"
+        self.past_terms = self.root / "past-terms"
+
+    @property
+    def gradebook(self) -> Path | None:
+        """The gradebook's file, or None if it is on a database server."""
+        url = sql.make_url(self.layout.db_url)
+        is_file = url.get_backend_name() == "sqlite" and url.database
+        return Path(url.database or "").absolute() if is_file else None
 
     def options(self, kind: type[Options]) -> Options:
         """Read one of our own sections of the configuration, in which a misspelling is an error."""
@@ -169,7 +188,7 @@ class Course:
         """What no student code may read, wherever it lies."""
         steps = ("source", "source_with_tests", "solution", "submitted", "autograded", "feedback")
         folders = [self.root / getattr(self.layout, f"{step}_directory") for step in steps]
-        return [self.solutions, self.state, *folders]
+        return [self.solutions, self.state, self.attempts, self.backups, self.past_terms, *folders]
 
     def kept_from_student(self, assignment: str) -> list[str]:
         """The master's files that do not replace the student's own."""
@@ -186,10 +205,19 @@ class Course:
     def seed(self) -> int:
         if self.settings.seed is not None:
             return self.settings.seed
-        path = self.state / "seed"
-        if not path.exists():
-            write_atomically(path, str(secrets.randbits(128)))
-        return int(path.read_text())
+        self.make_seed()
+        if not is_seed(text := self.seed_file.read_bytes()):
+            raise CourseError(f"{self.seed_file} is damaged. See: probbook restore")
+        return int(text)
+
+    def make_seed(self) -> None:
+        """Draw the course's secret, unless it has one."""
+        if not self.seed_file.exists():
+            write_atomically(self.seed_file, str(secrets.randbits(128)))
+
+
+def is_seed(text: bytes) -> bool:
+    return text.strip().isdigit()
 
 
 def _matches(pattern: Path) -> list[str]:

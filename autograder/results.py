@@ -20,6 +20,16 @@ class State(StrEnum):
     ERROR = "error"
     NOT_GRADED = "not graded"
     MISSING = "missing"
+    NEEDS_TIME = "needs a time"
+    EXCUSED = "excused"
+
+
+class Review(StrEnum):
+    """Why a person should look again at what they gave."""
+
+    ANSWER = "the answer changed"
+    POINTS = "the question's points changed"
+    OVERTAKEN = "the automatic mark changed"
 
 
 @dataclass(frozen=True)
@@ -55,10 +65,12 @@ class Mark:
     hints: list[str] = field(default_factory=list)  # all that is told, `diagnosis` included
     doubt: str = ""  # why the automatic points may not be the student's doing; a person decides
 
-    # These come from nbgrader's own grade table, and are not part of the JSON.
+    # These come from the gradebook's other tables, and are not part of the JSON.
     manual: float | None = None
     extra: float | None = None
     needs_marking: bool = False
+    review: tuple[Review, ...] = ()
+    weight: float = 1  # what each point counts for: 0 if the question is void or excused
 
     @property
     def key(self) -> str:
@@ -82,7 +94,8 @@ class Mark:
 
     def stored(self) -> dict[str, Any]:
         fields = asdict(self)
-        del fields["manual"], fields["extra"], fields["needs_marking"]
+        for name in ("manual", "extra", "needs_marking", "review", "weight"):
+            del fields[name]
         fields["score"], fields["verdicts"] = fields.pop("automatic"), fields.pop("criteria")
         return fields
 

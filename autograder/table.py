@@ -116,17 +116,38 @@ def read_table(path: Path, is_header: Callable[[Row, list[Row]], bool], expected
     raise CourseError(f"{path} is not {expected}.")
 
 
+def read_columns(
+    path: Path, titles: Sequence[str], optional: Sequence[str] = ()
+) -> list[tuple[str, list[str]]]:
+    """For the small tables that staff type: where each row is, and its cells in these columns.
+
+    A title may list alternatives, as in "student|login".
+    """
+
+    def is_header(header: Row, _: list[Row]) -> bool:
+        return all(find_column(header, *title.split("|")) is not None for title in titles)
+
+    first_names = ", ".join(title.partition("|")[0] for title in titles)
+    table = read_table(path, is_header, f"a table with the columns {first_names}")
+    columns = [table.column(*title.split("|")) for title in (*titles, *optional)]
+    return [
+        (table.where(row), ["" if column is None else row[column] for column in columns])
+        for row in table.body
+        if row.cells != table.header.cells and not row[0].startswith("#")
+    ]
+
+
 def plain_id(text: str) -> str:
     """An id as it was before a spreadsheet took it for a number."""
     number = re.fullmatch(r"'?([0-9]{1,3}(?:[,. '\u202f][0-9]{3})+|[0-9]+)(?:[.,]0{1,2})?", text)
     return re.sub(r"\D", "", number[1]) if number else unicodedata.normalize("NFC", text).casefold()
 
 
-def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+def csv_bytes(rows: Iterable[Sequence[object]], encoding: str = "utf-8-sig") -> bytes:
     """With the mark that Excel needs to read UTF-8, and no text that it would run as a formula."""
     text = io.StringIO()
     csv.writer(text).writerows(
         [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row]
         for row in rows
     )
-    return text.getvalue().encode("utf-8-sig", errors="replace")
+    return text.getvalue().encode(encoding, errors="replace")

@@ -14,3 +14,9 @@ def print_lines(lines: Iterable[str]) -> None:
 def section(title: str, lines: list[str]) -> Iterator[str]:
     if lines:
         yield from ("", f"{title}:", *(f"  {line}" for line in lines))
+
+
+def columns(rows: list[list[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()

@@ -30,6 +30,7 @@ class Assignment:
     support: dict[str, Path]  # the files that students get beside the notebooks
     source: NotebookNode | None  # the nbgrader source made from a Markdown master
     fingerprint: str  # of all that a mark depends on, apart from the submission
+    former_fingerprints: tuple[str, ...] = ()  # the same, as earlier formats stored it
 
     @property
     def graded_slots(self) -> dict[str, Slot]:
@@ -54,13 +55,20 @@ class Assignment:
                 found[key] = f"```python\n{text}\n```" if slot.cell_type == "code" else text
         return found
 
+    def work_digest(self, submission: Path) -> str:
+        try:
+            return digest_files(list_files(submission, self.course.layout.ignore))
+        except (UnreadableError, OSError) as error:
+            return str(error)
+
     def fingerprint_with(self, submission: Path) -> str:
         """Of all that the marks of the work in this folder depend on."""
-        try:
-            files = list_files(submission, self.course.layout.ignore)
-            return digest(self.fingerprint, digest_files(files))
-        except (UnreadableError, OSError) as error:
-            return digest(self.fingerprint, str(error))
+        return digest(self.fingerprint, self.work_digest(submission))
+
+    def is_current(self, fingerprint: str, work_digest: str) -> bool:
+        """Whether a result with this fingerprint is of this assignment and this work."""
+        ours = (self.fingerprint, *self.former_fingerprints)
+        return any(digest(each, work_digest) == fingerprint for each in ours)
 
     @cached_property
     def marked_cases(self) -> dict[str, list[Case]]:

@@ -3,9 +3,10 @@
 from argparse import Namespace
 
 from autograder.authoring.master import Role
+from autograder.commands.outputs import require_free, write_output
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.files import locked, write_atomically
+from autograder.gradebook.safekeeping import reading
 from autograder.gradescope.bundle import bundle_bytes
 from autograder.preparation.loading import opened
 
@@ -14,10 +15,11 @@ def run(course: Course, arguments: Namespace) -> int:
     name = arguments.assignment
     course.require(name)
     path = arguments.output or course.root / "gradescope" / f"{name}.zip"
-    with locked(course.lock), opened(course, name, trusted=True) as grader:
+    require_free(course, path, is_usual=not arguments.output)
+    with reading(course), opened(course, name, trusted=True) as grader:
         if failures := grader.key.failures:
             raise CourseError(f"{name} is not bundled: its solution fails {failures[0]}")
-        write_atomically(path, bundle_bytes(grader.assignment, arguments.visibility))
+        write_output(course, path, bundle_bytes(grader.assignment, arguments.visibility))
     slots = grader.assignment.graded_slots.values()
     automatic = sum(slot.points or 0 for slot in slots if slot.role is Role.TEST)
     manual = grader.assignment.points - automatic

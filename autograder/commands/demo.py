@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.assignment.simulation import simulate_class
 from autograder.commands.grade import Summary, grade, print_summary
 from autograder.commands.release import release
-from autograder.course import CONFIG_NAME, Course
+from autograder.course import CONFIG_NAME, Course, gradebook_url
 from autograder.errors import CourseError
 
 MARKER = "# A scratch course of simulated students. `probbook demo` may replace it."
@@ -25,7 +25,7 @@ def scratch_course(course: Course, name: str, folder: Path) -> Course:
     lines = [MARKER, "from traitlets.config import Config", "c = get_config()"]
     if (course.home / CONFIG_NAME).exists():
         lines.append(f"load_subconfig({CONFIG_NAME!r}, path={str(course.home)!r})")
-    gradebook = f"sqlite:///{folder / 'gradebook.db'}"
+    gradebook = gradebook_url(folder)
     # Every path in the real course's layout is dropped, the gradebook's included.
     lines += [
         f"c.CourseDirectory = Config(root={str(folder)!r}, db_url={gradebook!r})",

@@ -15,11 +15,14 @@ import sqlalchemy as sql
 
 from autograder.assignment.assignment import Assignment
 from autograder.assignment.fingerprints import software
+from autograder.commands.reviewing import lateness_lines, renew_copies, unmatched_extensions
 from autograder.course import Course
 from autograder.errors import CourseError, GraderError, UnreadableError
-from autograder.files import locked, write_atomically
+from autograder.files import digest, write_atomically
 from autograder.gradebook import recording
-from autograder.gradebook.database import GRADE, connected, read_by_cell, read_results
+from autograder.gradebook.database import GRADE, connected, read_by_cell, read_results, snapshot
+from autograder.gradebook.roster import Roster, read_roster
+from autograder.gradebook.safekeeping import changing
 from autograder.gradebook.submissions import Submission, read_submissions
 from autograder.intake.choosing import list_files
 from autograder.intake.digests import answer_digests
@@ -29,13 +32,13 @@ from autograder.judging.key import Grader
 from autograder.judging.notebooks import mark_submission
 from autograder.preparation.loading import opened
 from autograder.reports.autograded import autograded_notebook
-from autograder.reports.feedback import copy_receipts, pages, refresh_feedback
+from autograder.reports.feedback import copy_receipts, pages, refresh_feedback, withdraw_feedback
 from autograder.results import Result, State
 from autograder.terminal import print_lines, section
 from autograder.workers import in_parallel
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif")
-FAULTS = (State.UNREADABLE, State.ERROR, State.NOT_GRADED)
+FAULTS = (State.UNREADABLE, State.ERROR, State.NOT_GRADED, State.NEEDS_TIME)
 Moves = dict[str, tuple[float | None, float | None]]  # automatic totals, before and after
 
 
@@ -46,10 +49,24 @@ class Summary:
     submissions: list[Submission]
     graded: list[str]
     moved: Moves
+    unmatched: list[str]  # names in extensions.csv
 
 
 def _notebook_path(assignment: Assignment, student: str, notebook: str) -> Path:
     return assignment.course.autograded(assignment.name, student) / f"{notebook}.ipynb"
+
+
+def _unrecorded(assignment: Assignment, student: str) -> Path:
+    """Exists while the notebooks beside it may be of another run than the gradebook's marks."""
+    return assignment.course.autograded(assignment.name, student) / ".unrecorded"
+
+
+def _clear_earlier_run(assignment: Assignment, student: str, result: Result) -> None:
+    for notebook, page in pages(assignment, student).items():
+        page.unlink(missing_ok=True)
+        if result.fault:
+            _notebook_path(assignment, student, notebook).unlink(missing_ok=True)
+    _unrecorded(assignment, student).unlink(missing_ok=True)
 
 
 def _grade_one(grader: Grader, student: str) -> Result:
@@ -57,11 +74,8 @@ def _grade_one(grader: Grader, student: str) -> Result:
     submitted = course.submitted(assignment.name, student)
     folder = course.autograded(assignment.name, student)
     try:
-        # Whatever happens next, the old versions are stale.
-        for notebook, page in pages(assignment, student).items():
-            _notebook_path(assignment, student, notebook).unlink(missing_ok=True)
-            page.unlink(missing_ok=True)
         result, executed = mark_submission(grader, submitted)
+        write_atomically(_unrecorded(assignment, student), "")
         # The formgrader serves this folder, so a student's other files stay out of it.
         for name, path in assignment.files_for(list_files(submitted, course.layout.ignore)).items():
             if path.suffix.lower() in PICTURES:
@@ -77,7 +91,9 @@ def _grade_one(grader: Grader, student: str) -> Result:
         fault, cause = State.ERROR, str(error)
     except Exception as error:  # a bug of ours must not stop the class, or pass for a zero
         fault, cause = State.ERROR, f"the grader failed with {error!r}"
-    return Result(assignment.fingerprint_with(submitted), software(), fault, cause)
+    work = assignment.work_digest(submitted)
+    answers = dict.fromkeys(assignment.graded_slots, work)  # a hand mark would be for all of it
+    return Result(digest(assignment.fingerprint, work), software(), fault, cause, answers=answers)
 
 
 def _earlier_answers(assignment: Assignment, student: str, result: Result | None) -> dict[str, str]:
@@ -93,12 +109,13 @@ def _earlier_answers(assignment: Assignment, student: str, result: Result | None
 
 
 def _is_due(assignment: Assignment, submission: Submission) -> bool:
-    if submission.is_from_other_software:
+    result, student = submission.result, submission.student
+    if result is None or submission.is_from_other_software:
         return True
-    if submission.has_marks:
-        paths = [_notebook_path(assignment, submission.student, m.name) for m in assignment.masters]
-        return not all(path.exists() for path in paths)
-    return submission.state in (State.NOT_GRADED, State.ERROR)
+    if result.fault:
+        return result.fault is State.ERROR
+    paths = [_notebook_path(assignment, student, master.name) for master in assignment.masters]
+    return not all(path.exists() for path in paths) or _unrecorded(assignment, student).exists()
 
 
 def _grade_due(
@@ -118,12 +135,20 @@ def _grade_due(
     for student, result in in_parallel(partial(_grade_one, grader), due, jobs, "Grading"):
         with engine.begin() as db:
             recording.record(db, structure, student, result, earlier.get(student, {}))
+        _clear_earlier_run(assignment, student, result)
         if student in results:
             by_nbgrader = sum(score or 0 for (score,) in automatic[student].values())
             old = before.automatic_score if (before := results[student]) else by_nbgrader
             if old != result.automatic_score:
                 moved[student] = (old, result.automatic_score)
     return moved
+
+
+def _folders(roster: Roster, name: str, present: set[str], student: str) -> list[str]:
+    found = [student] if student in present else roster.folders(name, roster.find(student, name))
+    if not present.intersection(found):
+        raise CourseError(f"{student} has handed in nothing for {name}.")
+    return found
 
 
 def grade(
@@ -137,32 +162,33 @@ def grade(
 ) -> Summary:
     """Grade every submission, or `only` some. `trusted` says that no student wrote them."""
     course.require(name)
-    if unknown := set(only) - set(course.students(name)):
-        raise CourseError(f"{min(unknown)} has handed in nothing for {name}.")
     with (
-        locked(course.lock),
+        changing(course, f"grade {name}"),
         opened(course, name, trusted=trusted) as grader,
         connected(course) as engine,
     ):
-        assignment = grader.assignment
+        assignment, roster, present = (
+            grader.assignment,
+            read_roster(course),
+            set(course.students(name)),
+        )
+        wanted = {f for student in only for f in _folders(roster, name, present, student)} or None
+        with snapshot(course) as db:
+            everyone = read_submissions(db, assignment, roster, wanted)
+            unmatched = unmatched_extensions(db, course, name, roster)
         with engine.begin() as db:
-            everyone = read_submissions(db, assignment)
             structure = recording.sync_structure(db, assignment)
         due = [
             submission.student
             for submission in everyone
-            if (not only or submission.student in only)
-            and submission.state is not State.MISSING
-            and (force or _is_due(assignment, submission))
+            if submission.student in present and (force or _is_due(assignment, submission))
         ]
         moved = _grade_due(grader, engine, structure, due, jobs) if due else {}
-        with engine.begin() as db:
-            everyone = read_submissions(db, assignment)
-            recording.record_timestamps(db, structure, everyone)
-            recording.record_lateness(db, assignment, everyone)
-        chosen = [submission for submission in everyone if not only or submission.student in only]
+        everyone = renew_copies(engine, assignment, roster)
+        chosen = [s for s in everyone if wanted is None or s.student in wanted]
+        withdraw_feedback(assignment, chosen)
         refresh_feedback(assignment, chosen, jobs)
-    return Summary(assignment, grader.key.failures, chosen, due, moved)
+    return Summary(assignment, grader.key.failures, chosen, due, moved, unmatched)
 
 
 def _points(score: float | None) -> str:
@@ -190,14 +216,15 @@ def _lines(summary: Summary) -> Iterator[str]:
         ],
     )
     yield from section(
-        "Manual marks to look at again, as the answer or its points changed",
-        [f"{s.student}: {', '.join(s.to_review)}" for s in everyone if s.to_review],
+        "Manual marks to look at again",
+        [f"{s.student}: {', '.join(s.review_notes)}" for s in everyone if s.to_review],
     )
     yield from section(
         "No mark", [f"{s.student} ({s.state}): {s.cause}" for s in everyone if s.state in FAULTS]
     )
-    yield from section("Late", [f"{s.student}: {s.late_note}" for s in everyone if s.late_note])
-    handed_in = [submission for submission in everyone if submission.state is not State.MISSING]
+    yield from lateness_lines(everyone, summary.unmatched)
+    present = set(assignment.course.students(assignment.name))
+    handed_in = [submission for submission in everyone if submission.student in present]
     counts = Counter(submission.state for submission in everyone)
     yield ""
     yield (
@@ -210,7 +237,7 @@ def _lines(summary: Summary) -> Iterator[str]:
     yield "; ".join(f"{state}: {count}" for state, count in counts.most_common()) + "."
     if scores := [submission.points_so_far for submission in everyone if submission.has_marks]:
         yield (
-            f"Points so far, of {assignment.points:g}: lowest {min(scores):g}, "
+            f"Points so far, of {everyone[0].out_of:g}: lowest {min(scores):g}, "
             f"median {statistics.median(scores):g}, highest {max(scores):g}."
         )
     yield f"Feedback is in {assignment.course.feedback(assignment.name, 'STUDENT')}."

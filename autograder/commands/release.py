@@ -13,9 +13,10 @@ from autograder.assignment.assignment import Assignment
 from autograder.authoring.numbering import dead_references
 from autograder.course import Course, quiet_log
 from autograder.errors import CourseError
-from autograder.files import locked, replace_folder
+from autograder.files import replace_folder
 from autograder.gradebook.database import connected
 from autograder.gradebook.recording import sync_structure
+from autograder.gradebook.safekeeping import changing
 from autograder.judging.key import Grader
 from autograder.preparation.loading import opened
 from autograder.preparation.references import run_on_key, selfcheck_probe
@@ -73,7 +74,7 @@ def _generate(assignment: Assignment, staging: Path) -> tuple[Path, Path]:
 def release(course: Course, name: str) -> Assignment:
     course.require(name)
     staging = course.state / "staging"
-    with locked(course.lock), opened(course, name, trusted=True) as grader:
+    with changing(course, f"release {name}"), opened(course, name, trusted=True) as grader:
         assignment = grader.assignment
         _prove_solution(grader)
         shutil.rmtree(staging, ignore_errors=True)

@@ -43,6 +43,7 @@ class Member:
     modified: float
     read: Callable[[], bytes]
     is_link: bool = False
+    is_zipped: bool = False  # so its date has survived any copying
 
     @property
     def is_litter(self) -> bool:
@@ -87,12 +88,20 @@ def zip_members(source: io.BufferedIOBase, label: str = "") -> list[Member]:
         if parts and not name.endswith(("/", "\\")):
             modified = time.mktime((*info.date_time, 0, 0, -1))
             read, is_link = partial(_read, archive, info), stat.S_ISLNK(info.external_attr >> 16)
-            members.append(Member(label + name, parts, info.file_size, modified, read, is_link))
+            size = info.file_size
+            members.append(Member(label + name, parts, size, modified, read, is_link, True))
     return members
 
 
 def inner_members(member: Member) -> list[Member]:
     return zip_members(io.BytesIO(member.read()), f"{member.label}/")
+
+
+def file_member(path: Path) -> Member:
+    status = path.stat()
+    return Member(
+        path.name, _parts(path.name)[-1:], status.st_size, status.st_mtime, path.read_bytes
+    )
 
 
 def folder_members(folder: Path, prefix: str = "") -> Iterator[Member]:

@@ -10,6 +10,7 @@ from enum import StrEnum
 
 from autograder import limits
 from autograder.files import digest
+from autograder.gradebook.roster import Roster
 from autograder.intake.choosing import NOTEBOOK, RECEIPTS
 from autograder.lms import archives
 from autograder.lms.archives import Allowance, ArchiveError, Member, inner_members
@@ -28,12 +29,13 @@ LONGEST_PART, LONGEST_PATH = 255, 700  # bytes
 
 
 class Fate(StrEnum):
-    """What became of a file in a download. The first four are also said of a student's work."""
+    """What became of a file in a download. The first five are also said of a student's work."""
 
     NEW = "new"
     REPLACED = "resubmitted"
     UNCHANGED = "unchanged"
     OLDER = "older"
+    HELD = "held back"
     LITTER = "litter"
     UNPACKED = "unpacked"
     NOT_UNPACKED = "not unpacked"
@@ -67,6 +69,21 @@ class Upload:
         return max(member.modified for _, member in self.claims)
 
     @property
+    def batch(self) -> Parts:
+        return self.claims[0][0].batch
+
+    @property
+    def is_zipped(self) -> bool:
+        return all(member.is_zipped for _, member in self.claims)
+
+    @property
+    def attachments(self) -> dict[str, str]:
+        """The name of each file, by Canvas's id."""
+        return {
+            str(claim.attachment): claim.path[0] for claim, _ in self.claims if claim.attachment
+        }
+
+    @property
     def late(self) -> bool:
         return max((claim.attachment, claim.late) for claim, _ in self.claims)[1]
 
@@ -85,20 +102,32 @@ class Work:
 
 
 class Download:
-    def __init__(self, members: list[Member], released: Sequence[str]) -> None:
-        """`released` names the files that students were given."""
-        self.released = released
+    def __init__(
+        self,
+        members: list[Member],
+        released: Sequence[str],
+        roster: Roster,
+        owner: Owner | None = None,
+    ) -> None:
+        """`released` names the files that students were given. With an `owner`, all are theirs."""
+        self.released, self.roster = released, roster
         self.fates: list[FileFate] = []
         self.allowance = Allowance(archives.DOWNLOAD_BYTES, archives.DOWNLOAD_FILES)
         self.allowance.spend(members)
         members = self._unwrapped(self._usable(members))
         paths = [member.parts for member in members]
         notebooks = [name for name in released if NOTEBOOK.search(name)]
-        claims = lms_claims(paths) or folder_claims(paths, notebooks)
+        claims: Sequence[Claim | None] = (
+            [Claim(owner, path) for path in paths]
+            if owner
+            else lms_claims(paths, roster) or folder_claims(paths, notebooks)
+        )
         uploads: dict[tuple[object, Parts], Upload] = {}
         for claim, member in zip(claims, members, strict=True):
             if claim is None:
                 self.fates.append(FileFate(member.label, Fate.LEFT_OUT, "its name is no student's"))
+            elif claim.doubt:
+                self.fates.append(FileFate(member.label, Fate.LEFT_OUT, claim.doubt))
             else:
                 upload = uploads.setdefault((claim.owner.key, claim.batch), Upload(claim.owner))
                 upload.claims.append((claim, member))
@@ -117,14 +146,17 @@ class Download:
 
     def _unwrapped(self, members: list[Member], depth: int = 1) -> list[Member]:
         """Open the zips that are whole downloads, as opposed to one student's work."""
-        claims = lms_claims([member.parts for member in members]) or [None] * len(members)
+        paths = [member.parts for member in members]
+        claims = lms_claims(paths, self.roster) or [None] * len(members)
         found = []
         for claim, member in zip(claims, members, strict=True):
-            inner = []
+            inner: list[Member] = []
             if not claim and is_zip(member.parts[-1]) and depth < archives.ZIP_DEPTH:
                 with suppress(ArchiveError):  # then it is reported as a student's, or as no one's
                     inner = inner_members(member)
-            if not lms_claims([entry.parts for entry in inner if not entry.is_litter]):
+            if not inner or not lms_claims(
+                [entry.parts for entry in inner if not entry.is_litter], self.roster
+            ):
                 found.append(member)
                 continue
             self.allowance.spend(inner)
@@ -180,6 +212,9 @@ class Download:
             files += self._opened(replace(member, parts=self._original_name(claim)), room, 1)
         skip = shared_folders([file.parts for file in files])
         return [replace(file, parts=file.parts[skip:]) for file in files]
+
+    def leave_out(self, upload: Upload, why: str) -> None:
+        self.fates += [FileFate(member.label, Fate.LEFT_OUT, why) for _, member in upload.claims]
 
     def read(self, upload: Upload) -> Work:
         work = Work()

@@ -1,19 +1,18 @@
-"""What goes back to the LMS: marks, in a table of our own or in its sheet, and feedback."""
+"""The marks that go back to the LMS, in a table of our own or in its sheet."""
 
-import io
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.assignment.assignment import Assignment
 from autograder.errors import CourseError
-from autograder.gradebook.roster import System
+from autograder.gradebook.attempts import System
+from autograder.gradebook.roster import Roster
+from autograder.gradebook.students import Student, spellings
 from autograder.gradebook.submissions import Submission
 from autograder.lms.sheets import Sheet, number_in
-from autograder.reports.feedback import pages
 from autograder.results import State
-from autograder.table import csv_bytes
+from autograder.table import Row, csv_bytes, simplified
 
 HEADER = """student name lms_id status mark out_of points_before_penalty late_penalty submitted_utc
 due_utc hours_late flagged_late note"""
@@ -28,36 +27,43 @@ def _time(value: datetime | None) -> str:
     return f"{value:%Y-%m-%d %H:%M:%S}" if value else ""
 
 
+def _lms_id(name: str, submission: Submission, member: Student) -> str:
+    attempt = submission.attempt
+    if attempt and attempt.system is not System.FOLDER and len(submission.members) == 1:
+        return attempt.number
+    return member.canvas or member.participants.get(name, "")
+
+
+def _row(assignment: Assignment, submission: Submission, member: Student) -> list[object]:
+    is_alone, is_excused = len(submission.members) == 1, member.id in submission.excused
+    total, late = None if is_excused else submission.total, submission.lateness
+    before, penalty = (None, None) if total is None else (submission.points_so_far, late.penalty)
+    marks = [submission.marks.get(key) for key in assignment.graded_slots]
+    points = [
+        None if mark is None or mark.needs_marking or is_excused else mark.score for mark in marks
+    ]
+    group = "" if is_alone else f"The work of {submission.student}'s group."
+    return [
+        submission.student if is_alone else member.id,
+        submission.name if is_alone else member.name,
+        _lms_id(assignment.name, submission, member),
+        State.EXCUSED if is_excused else submission.state,
+        *map(_number, (total, submission.out_of, before, penalty)),
+        *map(_time, (submission.timestamp, late.due)),
+        _number(late.seconds / 3600) if submission.timestamp and late.due else None,
+        "yes" if submission.is_flagged_late else "",
+        " ".join(filter(None, (group, submission.cause, *submission.adjustments))),
+        *map(_number, points),
+    ]
+
+
 def marks_csv(assignment: Assignment, submissions: Sequence[Submission]) -> bytes:
+    """A row for each student, with each question's points as it was marked."""
     keys = list(assignment.graded_slots)
     titles = [key.partition("/")[2] for key in keys] if len(assignment.masters) == 1 else keys
     titles = [f"{title} (points)" if title in HEADER.split() else title for title in titles]
-    rows: list[list[object]] = [[*HEADER.split(), *titles]]
-    out_of = assignment.points
-    for submission in submissions:
-        enrolled, late, is_final = (
-            submission.enrolled,
-            submission.lateness,
-            submission.total is not None,
-        )
-        before, penalty = (submission.points_so_far, late.penalty) if is_final else (None, None)
-        marks = [submission.marks.get(key) if submission.has_marks else None for key in keys]
-        points = [mark.score if mark and not mark.needs_marking else None for mark in marks]
-        rows.append(
-            [
-                submission.student,
-                enrolled.name if enrolled else "",
-                enrolled.number if enrolled and enrolled.system is not System.FOLDER else "",
-                submission.state,
-                *map(_number, (submission.total, out_of, before, penalty)),
-                *map(_time, (submission.timestamp, late.due)),
-                _number(late.seconds / 3600) if submission.timestamp and late.due else None,
-                "yes" if submission.is_flagged_late else "",
-                submission.cause,
-                *map(_number, points),
-            ]
-        )
-    return csv_bytes(rows)
+    rows = [_row(assignment, each, member) for each in submissions for member in each.members]
+    return csv_bytes([[*HEADER.split(), *titles], *rows])
 
 
 @dataclass
@@ -70,36 +76,51 @@ class Filling:
     absent: list[str] = field(default_factory=list)
     no_row: list[str] = field(default_factory=list)
     too_high: list[str] = field(default_factory=list)
+    to_exclude: list[str] = field(default_factory=list)
+    other_name: list[str] = field(default_factory=list)
 
 
-def _factor(assignment: Assignment, sheet: Sheet, scale: bool) -> float:
+def _factor(name: str, points: float, sheet: Sheet, scale: bool) -> float:
     path, title = sheet.table.path, sheet.table.header[sheet.column]
     if sheet.out_of is None and scale:
         raise CourseError(f"{path} has no Points Possible row, so there is nothing to scale to.")
-    if sheet.out_of is None or abs(sheet.out_of - assignment.points) < 0.005:
+    if sheet.out_of is None or abs(sheet.out_of - points) < 0.005:
         return 1
-    if not scale or not assignment.points:
+    if not scale or not points:
         raise CourseError(
-            f"{assignment.name} is out of {assignment.points:g}, but {title!r} in {path} is out of "
+            f"{name} is out of {points:g}, but {title!r} in {path} is out of "
             f"{sheet.out_of:g}. Change it in {sheet.system}, or add --scale."
         )
-    return sheet.out_of / assignment.points
+    return sheet.out_of / points
 
 
 def _match(
-    sheet: Sheet, submissions: Sequence[Submission], filling: Filling
-) -> dict[int, Submission]:
-    """The submission for each row, by line."""
-    owners: dict[int, Submission] = {}
-    for submission in (
-        submission for submission in submissions if submission.state is not State.MISSING
-    ):
-        if not (rows := sheet.rows_of(submission.student, submission.enrolled)):
+    name: str,
+    roster: Roster,
+    rows: dict[str, Row],
+    submissions: Sequence[Submission],
+    sheet: Sheet,
+    filling: Filling,
+) -> dict[str, Submission]:
+    """The submission that counts for each student in the sheet, by id."""
+    owners: dict[str, Submission] = {}
+    for submission in submissions:
+        if submission.state is State.MISSING:
+            continue
+        if doubt := roster.doubt(name, submission.student):
+            raise CourseError(f"{sheet.table.path} is not filled in. {doubt}")
+        members, attempt = roster.members(name, submission.student), submission.attempt
+        if not any(member.id in rows for member in members):
             filling.no_row.append(submission.student)
-        for row in rows:
-            if (other := owners.setdefault(row.line, submission)) is not submission:
+        elif attempt and attempt.system is System.CANVAS and len(members) == 1:
+            called = simplified(attempt.name)
+            if called and called not in spellings(members[0].name):
+                filling.other_name.append(f"{attempt.name}: {members[0].name}")
+        for member in members:
+            other = owners.setdefault(member.id, submission) if member.id in rows else submission
+            if other is not submission:
                 raise CourseError(
-                    f"{sheet.table.where(row)} matches both {other.student} and "
+                    f"{sheet.table.where(rows[member.id])} matches both {other.student} and "
                     f"{submission.student}. Move the folder that should not count out of the "
                     "submitted work."
                 )
@@ -113,49 +134,42 @@ def _match(
 
 
 def fill(
-    assignment: Assignment, submissions: Sequence[Submission], sheet: Sheet, *, scale: bool = False
+    name: str,
+    submissions: Sequence[Submission],
+    sheet: Sheet,
+    roster: Roster,
+    people: Sequence[Student],
+    *,
+    scale: bool = False,
 ) -> Filling:
-    filling = Filling()
-    owners = _match(sheet, submissions, filling)
-    factor, sign = _factor(assignment, sheet, scale), sheet.decimal_sign
-    for _, row in sheet.people:
-        submission, old, name = owners.get(row.line), row[sheet.column], sheet.name(row)
+    """`people` says who each of the sheet's students is on the `roster`."""
+    filling, sign = Filling(), sheet.decimal_sign
+    rows = {student.id: row for student, (_, row) in zip(people, sheet.people, strict=True)}
+    owners = _match(name, roster, rows, submissions, sheet, filling)
+    factor = _factor(name, submissions[0].out_of, sheet, scale) if submissions else 1
+    for student in people:
+        submission, row = owners.get(student.id), rows[student.id]
+        old = row[sheet.column]
         keeps = f"; the sheet keeps its {old}" if old else ""
         if submission is None:
-            filling.absent.append(name + keeps)
+            filling.absent.append(student.name + keeps)
+            continue
+        who = submission.student if len(submission.members) == 1 else student.id
+        is_excused = submission.state is State.EXCUSED or student.id in submission.excused
+        if is_excused and sheet.system is System.MOODLE:
+            filling.to_exclude.append(student.name + keeps)
+        elif is_excused and old.upper() not in EXCUSED:
+            sheet.table.set(row, sheet.column, EXCUSED[0])
+            filling.changed += [f"{who}: {old} → {EXCUSED[0]}"] if old else []
         elif submission.total is None or old.upper() in EXCUSED:
-            if old:
-                filling.untouched.append(f"{submission.student} ({submission.state}){keeps}")
+            filling.untouched += [f"{who} ({submission.state}){keeps}"] if old else []
         else:
             filling.entered += 1
             mark = round(submission.total * factor, 2)
             if sheet.system is System.MOODLE and mark > (sheet.out_of or 0):
-                filling.too_high.append(f"{submission.student}: {mark:g}")
+                filling.too_high.append(f"{who}: {mark:g}")
             if number_in(old) != mark:
                 text = f"{mark:.2f}".replace(".", sign)
                 sheet.table.set(row, sheet.column, text)
-                filling.changed += [f"{submission.student}: {old} → {text}"] if old else []
+                filling.changed += [f"{who}: {old} → {text}"] if old else []
     return filling
-
-
-def _packed_name(submission: Submission, notebook: str) -> str:
-    file, enrolled = f"{notebook}-feedback.html", submission.enrolled
-    if enrolled is None or enrolled.system is System.FOLDER:
-        return f"{submission.student}/{file}"
-    # Both systems split names at underscores and take the first number for the student's.
-    name = enrolled.name.replace("_", "-")
-    if enrolled.system is System.MOODLE:
-        return f"{name}_{enrolled.number}_assignsubmission_file_/{file}"
-    name = f"student{name}" if name.isdecimal() else name
-    return f"{name}_{enrolled.number}_{enrolled.attachment}_{file}".lstrip("_")
-
-
-def pack_feedback(assignment: Assignment, submissions: Sequence[Submission]) -> tuple[bytes, int]:
-    """The zip, and how many students it serves: those with a final mark or an unreadable file."""
-    ready = [s for s in submissions if s.state in (State.MARKED, State.UNREADABLE)]
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for submission in ready:
-            for notebook, path in pages(assignment, submission.student).items():
-                archive.writestr(_packed_name(submission, notebook), path.read_bytes())
-    return packed.getvalue(), len(ready)

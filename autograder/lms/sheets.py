@@ -1,16 +1,17 @@
 """Find the students and the column of marks in a Canvas gradebook or a Moodle worksheet."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.gradebook.roster import Student, System
+from autograder.gradebook.attempts import System
+from autograder.gradebook.students import Student, readable_id
 from autograder.table import Row, Table, find_column, plain_id, read_table, simplified
 
-PARTICIPANT = re.compile(r"[^\d,;\t|]+?(\d+)")  # "Participant 12", in the site's language
+PARTICIPANT = re.compile(r"([^\d,;\t|]+?)(\d+)")  # "Participant 12", in the site's language
 ASSIGNMENT_TITLE = re.compile(r"(.+) \(\d+\)", re.DOTALL)
+ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE][+-]?\d\d?)?")
 LOGINS = ("SIS Login ID", "SIS User ID", "Integration ID", "Username", "ID number", "Email address")
 
@@ -21,39 +22,7 @@ class Sheet:
     system: System
     column: int
     out_of: float | None
-    people: list[tuple[str, Row]]  # each with Canvas's user id or Moodle's participant id
-    name_columns: list[int]
-
-    def __post_init__(self) -> None:
-        self._by_number: dict[str, list[Row]] = defaultdict(list)
-        self._by_login: dict[str, list[Row]] = defaultdict(list)
-        self._by_group: dict[str, list[Row]] = defaultdict(list)
-        logins = [c for c in map(self.table.column, LOGINS) if c is not None]
-        group = self.table.column("Group")  # in another language it is somewhere before the grade
-        groups = set(range(2, self.column) if group is None else [group]) - set(self.name_columns)
-        for number, row in self.people:
-            self._by_number[number].append(row)
-            ids = {plain_id(row[column]) for column in logins}
-            ids |= {login.partition("@")[0] for login in ids}
-            for login in ids | ({number} if self.system is System.CANVAS else set()):
-                self._by_login[login].append(row)
-            if self.system is System.MOODLE:
-                for cell in {simplified(row[column]) for column in groups} - {""}:
-                    self._by_group[cell].append(row)
-
-    def name(self, row: Row) -> str:
-        return ", ".join(row[column] for column in self.name_columns)
-
-    def rows_of(self, student: str, enrolled: Student | None) -> list[Row]:
-        if enrolled is None or enrolled.system is System.FOLDER:
-            rows = self._by_login.get(plain_id(enrolled.number if enrolled else student), [])
-            return rows if len(rows) == 1 else []
-        if enrolled.system != self.system:
-            return []
-        rows, name = self._by_number.get(enrolled.number, []), simplified(enrolled.name)
-        # A group's folder carries the group's id, which may equal a stranger's participant id.
-        is_own = any(simplified(row[self.name_columns[-1]]) == name for row in rows)
-        return rows if is_own else self._by_group.get(name, rows)
+    people: list[tuple[Student, Row]]
 
     @property
     def decimal_sign(self) -> str:
@@ -88,9 +57,80 @@ def is_moodle(header: Row, rest: list[Row]) -> bool:
     return PARTICIPANT.fullmatch(first) is not None
 
 
-def participants(table: Table) -> list[tuple[str, Row]]:
+def _logins(table: Table, rows: list[Row]) -> list[list[str]]:
+    columns = [column for column in map(table.column, LOGINS) if column is not None]
+    # In another language, the column of addresses is known by what it holds.
+    columns += [
+        c for c, cell in enumerate(rows[0].cells if rows else ()) if ADDRESS.fullmatch(cell)
+    ]
+    cells = ([plain_id(row[column]) for column in columns] for row in rows)
+    return [list(dict.fromkeys(filter(None, logins))) for logins in cells]
+
+
+def _canvas_people(table: Table) -> list[tuple[Student, Row]]:
+    ids = table.column("ID") or 0
+    names = [c for c in map(table.column, ("Student", "LastName", "FirstName")) if c is not None]
+    rows = [row for row in table.body if row[ids] and row.cells != table.header.cells]
+    people = []
+    for row, logins in zip(rows, _logins(table, rows), strict=True):
+        number, name = plain_id(row[ids]), ", ".join(filter(None, (row[c] for c in names)))
+        if not number.isdecimal():
+            raise CourseError(f"{table.where(row)}: {row[ids]!r} should be Canvas's ID, a number.")
+        own_id = readable_id(System.CANVAS, number, simplified(name))
+        people.append((Student(own_id, name, number, logins), row))
+    return people
+
+
+def _participants(table: Table) -> list[tuple[re.Match[str], Row]]:
     column = _identifier(table.header)
-    return [(found[1], row) for row in table.body if (found := PARTICIPANT.fullmatch(row[column]))]
+    return [(found, row) for row in table.body if (found := PARTICIPANT.fullmatch(row[column]))]
+
+
+def _maximum_column(table: Table) -> int | None:
+    if (named := table.column("Maximum Grade")) is not None:
+        return named
+    # The last column to hold one number throughout. The grade comes before it.
+    rows, columns = [row for _, row in _participants(table)], range(len(table.header.cells))
+    values = [{number_in(row[column]) for row in rows} for column in columns]
+    return max((c for c in columns if len(values[c]) == 1 and all(values[c])), default=None)
+
+
+def _moodle_people(table: Table, assignment: str) -> list[tuple[Student, Row]]:
+    found, is_english = _participants(table), table.column("Maximum Grade") is not None
+    names, group = table.column("Full name"), table.column("Group")
+    if names is None and not is_english and table.column("Status") != 1:
+        names = 1
+    # In another language the group is somewhere before the grade.
+    guessed = () if is_english else range(2, (_maximum_column(table) or 0) - 1)
+    people = []
+    for (match, row), logins in zip(found, _logins(table, [row for _, row in found]), strict=True):
+        # With anonymous marking, a download calls everyone "Participant" too.
+        name, number = match[1].strip() if names is None else row[names], match[2]
+        groups = [row[column] for column in (guessed if group is None else [group]) if row[column]]
+        student = Student(
+            readable_id(System.MOODLE, number, name),
+            name,
+            logins=logins,
+            participants={assignment: number} if assignment else {},
+            groups={assignment: groups} if assignment and groups else {},
+        )
+        people.append((student, row))
+    return people
+
+
+def system_of(table: Table) -> System:
+    return System.CANVAS if _is_canvas(table.header, []) else System.MOODLE
+
+
+def people_in(table: Table, assignment: str) -> list[tuple[Student, Row]]:
+    """Moodle's participant ids hold for one `assignment`, and are dropped if none is named."""
+    is_canvas = system_of(table) is System.CANVAS
+    people = _canvas_people(table) if is_canvas else _moodle_people(table, assignment)
+    lines: dict[str, int] = {}
+    for student, row in people:
+        if (first := lines.setdefault(student.id.rpartition("-")[2], row.line)) != row.line:
+            raise CourseError(f"{table.where(row)} has the same id as line {first}. Keep one.")
+    return people
 
 
 def _points_possible(table: Table, row: Row, column: int) -> float:
@@ -123,38 +163,33 @@ def _canvas(table: Table, assignment: str, title: str | None) -> Sheet:
         within = re.compile(rf"(?<![^\W_]){words}(?![^\W_]).* \(\d+\)", re.IGNORECASE)
         found = [column for column, cell in enumerate(header) if within.search(cell)]
     column = _the_column(table, found, title or assignment, options)
-    people = [(plain_id(row[ids]), row) for row in table.body if row[ids]]
-    names = [table.column(title) for title in ("Student", "LastName", "FirstName")]
-    name_columns = [c for c in names if c is not None]
+    names = table.column("Student", "LastName") or 0
     # Of the rows with no id, only Points Possible has a name.
-    rows = [row for row in table.body if row[column] and row[name_columns[0]] and not row[ids]]
+    rows = [row for row in table.body if row[column] and row[names] and not row[ids]]
     out_of = _points_possible(table, rows[0], column) if rows else None
-    return Sheet(table, System.CANVAS, column, out_of, people, name_columns)
+    return Sheet(table, System.CANVAS, column, out_of, people_in(table, assignment))
 
 
-def _moodle(table: Table, title: str | None) -> Sheet:
-    people, columns = participants(table), range(len(table.header.cells))
-    most = table.column("Maximum Grade")
-    if most is None:  # the last column to hold one number throughout; the grade comes before it
-        values = [{number_in(row[column]) for _, row in people} for column in columns]
-        most = max((c for c in columns if len(values[c]) == 1 and all(values[c])), default=None)
+def _moodle(table: Table, assignment: str, title: str | None) -> Sheet:
+    people, most = people_in(table, assignment), _maximum_column(table)
     found = _titled(table, title or "Grade") or ([most - 1] if most and not title else [])
     column = _the_column(table, found, title or "Grade", table.header.cells)
     if most is None:
         raise CourseError(
             f"{table.path} states no maximum grade. In Moodle, set the grade type to Point."
         )
-    out_of, name = _points_possible(table, people[0][1], most), table.column("Full name")
-    names = [_identifier(table.header), 1 if name is None else name]
-    return Sheet(table, System.MOODLE, column, out_of, people, names)
+    return Sheet(table, System.MOODLE, column, _points_possible(table, people[0][1], most), people)
 
 
-def read_sheet(path: Path, assignment: str, title: str | None = None) -> Sheet:
-    table = read_table(
+def read_lms_table(path: Path) -> Table:
+    return read_table(
         path,
         lambda header, rest: _is_canvas(header, rest) or is_moodle(header, rest),
         "a Canvas gradebook (with Student and ID columns) or a Moodle grading worksheet "
         "(with rows that begin “Participant 12”)",
     )
-    is_canvas = _is_canvas(table.header, [])
-    return _canvas(table, assignment, title) if is_canvas else _moodle(table, title)
+
+
+def read_sheet(path: Path, assignment: str, title: str | None = None) -> Sheet:
+    table = read_lms_table(path)
+    return (_canvas if system_of(table) is System.CANVAS else _moodle)(table, assignment, title)

@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 
 from autograder.assignment.assignment import Assignment
-from autograder.assignment.fingerprints import assignment_fingerprint, marking_options, software
+from autograder.assignment.fingerprints import assignment_fingerprints, marking_options, software
 from autograder.authoring.checks import load_checks
 from autograder.authoring.exercise import Exercise
 from autograder.authoring.markdown_master import read_master
@@ -68,7 +68,7 @@ def opened(course: Course, name: str, *, trusted: bool = False) -> Iterator[Grad
     exercises = load_checks(course.solutions / name / "checks") if is_markdown else {}
     support, files = _inputs(course, name)
     sources = digest_files({str(file): file for file in files})
-    state = digest(software(), marking_options(course), sources).encode()
+    state = digest(software(), marking_options(course), course.seed, sources).encode()
     cache_file = course.state / "prepared" / f"{name}.pickle"
 
     key = None
@@ -77,8 +77,8 @@ def opened(course: Course, name: str, *, trusted: bool = False) -> Iterator[Grad
             masters, source, key = pickle.loads(stored[len(state) :])
     if key is None:
         masters, source = _read_masters(course, name, exercises)
-    fingerprint = assignment_fingerprint(course, name, masters, exercises, support)
-    assignment = Assignment(course, name, masters, exercises, support, source, fingerprint)
+    fingerprint, former = assignment_fingerprints(course, name, masters, exercises, support)
+    assignment = Assignment(course, name, masters, exercises, support, source, fingerprint, former)
     with Launcher(course, assignment.modules(), trusted=trusted) as launcher:
         if key is None:
             try:

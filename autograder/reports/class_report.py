@@ -63,9 +63,9 @@ def render_report(assignment: Assignment, everyone: Sequence[Submission], *, sta
         for mark in submission.marks.values():
             exercise = exercises[mark.key]
             exercise.title = mark.title if len(assignment.masters) == 1 else mark.key
-            if mark.needs_marking or mark.score is None:
+            if mark.needs_marking:
                 exercise.waiting += 1
-            else:
+            elif mark.score is not None:
                 exercise.scores.append(mark.score)
             for criterion in mark.criteria:
                 exercise.failures[criterion.name] += not criterion.passed
@@ -74,12 +74,18 @@ def render_report(assignment: Assignment, everyone: Sequence[Submission], *, sta
             elif mark.signature:
                 alike[mark.key, mark.signature].append((submission.student, mark))
     scores = [submission.points_so_far for submission in marked]
+    out_of = everyone[0].out_of if everyone else assignment.points
     return "<!doctype html>\n" + TEMPLATES.get_template("report.html").render(
         assignment=assignment,
-        handed_in=[submission for submission in everyone if submission.state is not State.MISSING],
+        handed_in=[
+            submission
+            for submission in everyone
+            if submission.state not in (State.MISSING, State.EXCUSED)
+        ],
         scores=scores,
         median=statistics.median(scores) if scores else None,
-        bins=histogram(scores, assignment.points),
+        out_of=out_of,
+        bins=histogram(scores, out_of),
         unfinished=sum(submission.total is None for submission in marked),
         exercises=exercises,
         mistakes=_largest_first(diagnosed, 1),

@@ -106,6 +106,6 @@ def test_a_term(room, master, page):
     assert marks == {"101": "7.60", "102": "8.00", "103": "8.00", "104": "", "105": ""}
     assert "Roe, Cy" in printed
     with zipfile.ZipFile(packed) as archive:
-        returned = archive.read("leeann_101_9001_moments-feedback.html").decode()
+        returned = archive.read("leeann_101_9001_feedback.ipynb").decode()
     assert "Say by how much." in returned
     assert "Rubric" not in returned

@@ -1,46 +1,73 @@
 """Read `extensions.csv`. It lies in the working folder, so no student's name reaches Git."""
 
 import re
+from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook.late.times import parse_time
-from autograder.table import Row, find_column, plain_id, read_table
+from autograder.gradebook.roster import Roster
+from autograder.table import read_columns
 
 FILE_NAME = "extensions.csv"
-COLUMNS = ("assignment", "student", "until")
+EVERY = "*"
 LENGTH = re.compile(r"\+?(\d{1,4}(?:[.,]\d\d?)?) *(hour|day|week)s?", re.IGNORECASE)
 
 
-def _is_header(header: Row, _: list[Row]) -> bool:
-    return all(find_column(header, title) is not None for title in COLUMNS)
+@dataclass(frozen=True)
+class Extension:
+    student: str  # as written
+    until: datetime | timedelta  # a new due date, or an extra length of time
+    is_for_all: bool
+    where: str
+    in_words: str
 
 
-def read_extensions(
-    course: Course, assignment: str, zone: tzinfo | None
-) -> dict[str, datetime | timedelta]:
-    """A new due date or an extra length of time, by the student's id here or in the LMS."""
+def read_extensions(course: Course, assignment: str, zone: tzinfo | None) -> list[Extension]:
     path = course.root / FILE_NAME
     if not path.exists():
-        return {}
-    table = read_table(path, _is_header, f"a table with the columns {', '.join(COLUMNS)}")
-    columns = [table.column(title) or 0 for title in COLUMNS]
-    known = {name.casefold(): name for name in course.assignments()}
-    extensions: dict[str, datetime | timedelta] = {}
-    for row in table.body:
-        name, student, until = (row[column] for column in columns)
-        if row.cells == table.header.cells or row[0].startswith("#"):
-            continue
+        return []
+    known = {name.casefold(): name for name in (*course.assignments(), EVERY)}
+    extensions = []
+    for where, cells in read_columns(path, ["assignment", "student", "until"], ["reason"]):
+        name, student, text, reason = cells
         if name.casefold() not in known:
-            raise CourseError(f"{table.where(row)}: no assignment is called {name!r}.")
-        if known[name.casefold()] != assignment:
+            raise CourseError(f"{where}: no assignment is called {name!r}.")
+        if known[name.casefold()] not in (assignment, EVERY):
             continue
-        if length := LENGTH.fullmatch(until):
+        if not student:
+            raise CourseError(f"{where}: the student is left out.")
+        if length := LENGTH.fullmatch(" ".join(text.split())):
             amount = float(length[1].replace(",", "."))
-            extension: datetime | timedelta = timedelta(**{f"{length[2].lower()}s": amount})
+            until: datetime | timedelta = timedelta(**{f"{length[2].lower()}s": amount})
+        elif name == EVERY:
+            raise CourseError(f"{where}: for every assignment, give a length such as 2 days.")
         else:
-            extension = parse_time(until, zone, table.where(row))
-        if extensions.setdefault(plain_id(student), extension) != extension:
-            raise CourseError(f"{table.where(row)}: {student} has a second extension. Keep one.")
+            until = parse_time(text, zone, where)
+        words = f"extension{' on every assignment' * (name == EVERY)}, {text}"
+        words += f": {reason}" if reason else ""
+        extensions.append(Extension(student, until, name == EVERY, where, words))
     return extensions
+
+
+def by_student(
+    extensions: list[Extension], roster: Roster, assignment: str
+) -> tuple[dict[str, list[Extension]], list[Extension]]:
+    """By id; and those that name no one. A near miss of someone on the class list is refused."""
+    found: dict[str, list[Extension]] = {}
+    unmatched = []
+    for extension in extensions:
+        who = extension.student
+        if not (roster.matches(who, assignment) or (roster.listed and roster.near(who))):
+            unmatched.append(extension)
+            continue
+        student = roster.find(who, assignment, extension.where)
+        for other in (theirs := found.setdefault(student.id, [])):
+            if other.is_for_all == extension.is_for_all and other.until != extension.until:
+                raise CourseError(
+                    f"{extension.where}: {student.label} has a second extension, here as "
+                    f"{extension.student} and above as {other.student}. Keep one."
+                )
+        theirs.append(extension)
+    return found, unmatched

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
@@ -13,11 +13,14 @@ from traitlets import TraitError
 
 from autograder.course import CONFIG_NAME, Course, quiet_log
 from autograder.errors import CourseError
+from autograder.gradebook.attempts import Attempt, System
 from autograder.gradebook.database import ASSIGNMENT, SUBMISSION
 from autograder.gradebook.late.deadlines import Deadlines
-from autograder.gradebook.late.extensions import read_extensions
+from autograder.gradebook.late.extensions import by_student, read_extensions
+from autograder.gradebook.roster import Roster
 
 DAY_SECONDS = 24 * 3600
+NEXT_TERM = timedelta(days=100)  # a date that has moved further than this is another term's
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ def _nbgraders_penalties(course: Course) -> AssignLatePenalties:
 
 
 class LatePolicy:
-    def __init__(self, course: Course, assignment: str, db: sql.Connection) -> None:
+    def __init__(self, course: Course, assignment: str, db: sql.Connection, roster: Roster) -> None:
+        self.roster = roster
         self.assignment, self.options = assignment, course.options(Deadlines)
         self.assigner = _nbgraders_penalties(course)
         plugin = self.assigner.plugin_inst
@@ -71,18 +75,36 @@ class LatePolicy:
         stated = self.options.due_date(assignment)
         self.due = stated.astimezone(UTC).replace(tzinfo=None) if stated else self.stored_due
         self.zone = self.options.zone(assignment)
-        self.extensions = read_extensions(course, assignment, self.zone)
+        extensions = read_extensions(course, assignment, self.zone)
+        self.extensions, self.unmatched = by_student(extensions, roster, assignment)
+        if self.due and self.stored_due and self.due - self.stored_due > NEXT_TERM:
+            latest = sql.select(sql.func.max(SUBMISSION.c.timestamp)).join(ASSIGNMENT).where(named)
+            if (last := db.scalar(latest)) and abs(last - self.stored_due) < NEXT_TERM:
+                raise CourseError(
+                    f"{assignment} is now due on {self.due:%Y-%m-%d}, but the work here was due on "
+                    f"{self.stored_due:%Y-%m-%d}. To archive that term: probbook new-term NAME. To "
+                    f"move the date for this class: nbgrader db assignment add {assignment} "
+                    f"--duedate='{self.due} UTC'"
+                )
 
-    def _due_for(self, student: str, aliases: Collection[str]) -> datetime | None:
-        listed = [self.extensions[alias] for alias in sorted(aliases) if alias in self.extensions]
-        extension = listed[0] if listed else None
-        if isinstance(extension, datetime):
-            return extension
-        if self.due is None or extension is None:
-            return self.due and self.due + self.granted.get(student, timedelta())
+    def _extended(self, until: datetime | timedelta) -> datetime | None:
+        if isinstance(until, datetime):
+            return until
+        if self.due is None:
+            return None
         # Count by the course's clocks, so that "2 days" still ends at 23:59 after they change.
-        local = self.due.replace(tzinfo=UTC).astimezone(self.zone or UTC) + extension
+        local = self.due.replace(tzinfo=UTC).astimezone(self.zone or UTC) + until
         return local.astimezone(UTC).replace(tzinfo=None)
+
+    def _due_for(self, student: str) -> datetime | None:
+        """The latest date that applies. A group has the longest of its members' extensions."""
+        name, roster = self.assignment, self.roster
+        people = [roster.owner(name, student), *roster.members(name, student)]
+        listed = [each for person in people for each in self.extensions.get(person.id, ())]
+        dates = [self._extended(extension.until) for extension in listed]
+        if self.due and all(extension.is_for_all for extension in listed):
+            dates.append(self.due + self.granted.get(student, timedelta()))
+        return max(filter(None, dates), default=None)
 
     def _by_plugin(self, student: str, notebook: str, score: float, seconds: float) -> float:
         names = {"assignment_id": self.assignment, "student_id": student, "notebook_id": notebook}
@@ -93,15 +115,21 @@ class LatePolicy:
         except Exception as error:
             raise CourseError(f"The late plugin failed for {student}: {error!r}") from error
 
+    def wants_time(self, attempt: Attempt | None, due: datetime | None) -> bool:
+        """Whether work that came without a time, after work that had one, could lose points."""
+        has_penalty = self.has_plugin or (self.options.percent_per_day and self.options.max_percent)
+        if not (has_penalty and due and attempt) or attempt.not_before is None:
+            return False
+        limit = due.replace(tzinfo=UTC).timestamp() + 60 * self.options.grace_minutes
+        if attempt.system is System.CANVAS and not attempt.reasons:
+            return attempt.late or attempt.not_before > limit
+        return max(attempt.not_before, attempt.modified, attempt.collected) > limit
+
     def lateness(
-        self,
-        student: str,
-        aliases: Collection[str],
-        time: datetime | None,
-        scores: Mapping[str, float],
+        self, student: str, time: datetime | None, scores: Mapping[str, float]
     ) -> Lateness:
         """`scores` are by notebook, with the points given by hand."""
-        due, options = self._due_for(student, aliases), self.options
+        due, options = self._due_for(student), self.options
         seconds = max((time - due).total_seconds(), 0) if due and time else 0
         if seconds <= 60 * options.grace_minutes:
             return Lateness(due, seconds)

@@ -17,7 +17,7 @@ def account(room):
 
 
 def attempts(room, student):
-    files = (room.home / "attempts/moments" / student).glob("*/*.ipynb")
+    files = (room.home / "attempts/moments" / student).rglob("*.ipynb")
     return [path.read_text() for path in sorted(files)]
 
 
@@ -135,10 +135,14 @@ def test_resubmission_replaces_all_and_an_older_download_never_returns(room, fir
     new = {f"{second}moments.ipynb": "2"}
     room.collect(old, **EARLY)
     room.collect(new)
-    for files, outcome in ((new, "1 unchanged"), (old, "1 older"), (old, "1 older")):
-        room.collect(files, **LATER)  # as if copied since
+    for files, when, outcome in ((new, LATER, "1 unchanged"), (old, EARLY, "1 older")):
+        room.collect(files, **when)
         assert outcome in room.printed
         assert room.submitted() == {"ann-1/moments.ipynb": "2"}
+    for name, content in old.items():  # unpacked and copied, so that its dates are new
+        os.utime(room.write(f"copied/{name}", content), (2e9, 2e9))
+    room.run("collect", "moments", room.outside / "copied")
+    assert "Not taken" in room.printed
     assert attempts(room, "ann-1") == ["1"]
     room.collect({f"{first}moments.ipynb": "never seen"}, **EARLY)
     assert room.submitted() == {"ann-1/moments.ipynb": "2"}
@@ -162,7 +166,7 @@ def test_later_work_from_the_exchange_stays(room):
     room.collect({"ann.ipynb": "emailed"}, **EARLY)
     assert room.submitted()["ann/moments.ipynb"] == "exchange"
     room.collect({"ann.ipynb": "emailed later"}, when=(2027, 2, 12, 0, 0, 0))
-    assert (room.submitted(), attempts(room, "ann")[-1]) == (
+    assert (room.submitted(), attempts(room, "ann")[0]) == (
         {"ann/ann.ipynb": "emailed later"},
         "exchange",
     )

@@ -1,3 +1,4 @@
+import json
 import zipfile
 
 import pytest
@@ -158,10 +159,11 @@ def test_feedback_is_fresh_and_goes_to_its_owner(graded):
     }
     assert len(pages) == len(owners)
     for start, owner in owners.items():
-        page = pages[f"{start}moments-feedback.html"]
+        page = pages[start + ("moments-feedback.html" if "/" in start else "feedback.ipynb")]
+        page = page if "/" in start else json.loads(page)["cells"][0]["source"]
         assert [student for student in owners.values() if student in page] == [owner]
         assert "Rubric" not in page
-    assert "9.5 / 10" in pages["leeann_101_9001_moments-feedback.html"]
+    assert "9.5 / 10" in pages["leeann_101_9001_feedback.ipynb"]
 
 
 @pytest.mark.parametrize("public", [False, True])

@@ -8,10 +8,12 @@ from nbgrader.plugins import CsvExportPlugin
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.gradebook.database import connected
+from autograder.gradebook.database import snapshot
 from autograder.gradebook.late.deadlines import Deadlines
 from autograder.gradebook.late.policy import LatePolicy
 from autograder.gradebook.late.times import parse_stamp, parse_time
+from autograder.gradebook.roster import Roster
+from autograder.gradebook.students import Student
 from tests.grader.course_shell import MOODLE_SHEET, notebook, read_csv
 
 DUE = datetime(2027, 2, 6, 4, 59)  # in UTC
@@ -25,8 +27,9 @@ POLICY = (
 
 def policy_of(room):
     course = Course(room.home)
-    with connected(course) as engine, engine.begin() as db:
-        return LatePolicy(course, "moments", db)
+    with snapshot(course) as db:
+        roster = Roster([Student("ann-101", canvas="101"), Student("Bob"), Student("Cy")])
+        return LatePolicy(course, "moments", db, roster)
 
 
 def hand_in_at(room, student, time):
@@ -38,8 +41,8 @@ def test_grace_days_and_cap(room):
     policy = policy_of(room)
     for minutes, penalty in {-1: 0, 0: 0, 15: 0, 16: 2, 1440: 2, 1441: 4, 99999: 6}.items():
         time = DUE + timedelta(minutes=minutes)
-        assert policy.lateness("ann", [], time, {"a": 15, "b": 5}).penalty == penalty
-    assert policy.lateness("ann", [], None, {"a": 15}).penalty == 0
+        assert policy.lateness("ann", time, {"a": 15, "b": 5}).penalty == penalty
+    assert policy.lateness("ann", None, {"a": 15}).penalty == 0
 
 
 def test_extensions_keep_to_the_courses_clocks(room):
@@ -47,8 +50,8 @@ def test_extensions_keep_to_the_courses_clocks(room):
     rows = "Assignment;Student;Until\nmoments;101;6 weeks\nMoments;Bob;2027-02-08 12:00\n"
     room.write("course/extensions.csv", rows)
     policy = policy_of(room)
-    assert policy.lateness("ann-101", ["101"], None, {}).due == datetime(2027, 3, 20, 3, 59)
-    assert policy.lateness("Bob", ["bob"], None, {}).due == datetime(2027, 2, 8, 17)
+    assert policy.lateness("ann-101", None, {}).due == datetime(2027, 3, 20, 3, 59)
+    assert policy.lateness("Bob", None, {}).due == datetime(2027, 2, 8, 17)
     room.write("course/extensions.csv", rows + "momnets;Cy;1 day\n")
     with pytest.raises(CourseError, match="line 4: no assignment is called 'momnets'"):
         policy_of(room)

@@ -1,0 +1,58 @@
+"""`probbook groups`: say who hands in an assignment together."""
+
+from argparse import Namespace
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.commands.adjusting import renew, require_reason
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.gradebook.roster import Groups, Roster, read_roster, write_roster
+from autograder.gradebook.safekeeping import changing
+from autograder.table import read_columns
+from autograder.terminal import print_lines, section
+
+# The other titles are those of the file that Canvas exports for a set of groups.
+COLUMNS = ("group|group_name", "student|canvas_user_id|login_id")
+
+
+def _read(path: Path, roster: Roster, name: str) -> dict[str, list[str]]:
+    groups: dict[str, str] = {}
+    for where, (group, who) in read_columns(path, COLUMNS):
+        if group:  # Canvas also lists those who are in none
+            student = roster.find(who, name, where)
+            if groups.setdefault(student.id, group) != group:
+                raise CourseError(f"{where}: {student.label} is in {groups[student.id]} already.")
+    members = defaultdict(list)
+    for id_, group in groups.items():
+        members[group].append(id_)
+    if not members:
+        raise CourseError(f"{path} puts no one in a group.")
+    return dict(members)
+
+
+def run(course: Course, arguments: Namespace) -> int:
+    name, reason = arguments.assignment, require_reason(arguments)
+    course.require(name)
+    if bool(arguments.file) == arguments.undo:
+        raise CourseError("Name a file of groups, or else --undo.")
+    with changing(course, f"groups {name}"):
+        roster = read_roster(course)
+        members = _read(arguments.file, roster, name) if arguments.file else {}
+        roster = replace(roster, groups=roster.groups | {name: Groups(members, reason)})
+        write_roster(course, roster)
+        renew(course, name, roster)
+    work = {
+        group: sorted({f for id_ in ids for f in roster.folders(name, roster.students[id_])})
+        for group, ids in members.items()
+    }
+    twice = [
+        f"{group}: {', '.join(folders)}" for group, folders in work.items() if len(folders) > 1
+    ]
+    lines = [f"{group}: {', '.join(ids)}" for group, ids in members.items()]
+    lines += section(
+        "Handed in twice. Move the folder that should not count out of submitted/", twice
+    )
+    print_lines([*lines, "", f"{name} has {len(members)} groups."])
+    return int(bool(twice))
