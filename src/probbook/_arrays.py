@@ -14,11 +14,9 @@ _SHAPE_NAMES = ["a single number", "a 1-D array", "a 2-D array (one row per exam
 
 def as_unmasked(values: Any, name: str, dtype: Any = None) -> NDArray[Any]:
     """Return `np.asarray(values)`, unless that would uncover masked entries."""
-    if type(values) is not np.ndarray:
-        parts = values if isinstance(values, list | tuple) else [values]
-        kinds = set(map(type, parts))
-        has_masks = any(issubclass(kind, np.ma.MaskedArray) for kind in kinds)
-        if has_masks and any(map(np.ma.is_masked, parts)):
+    parts = values if isinstance(values, (list, tuple)) else [values]
+    for kind in set(map(type, parts)):
+        if issubclass(kind, np.ma.MaskedArray) and any(map(np.ma.is_masked, parts)):
             raise ValueError(
                 f"{name} has masked entries. Drop or fill in missing values, as with "
                 ".compressed(), np.ma.compress_rows or .filled(value)."
@@ -31,16 +29,17 @@ def as_unmasked(values: Any, name: str, dtype: Any = None) -> NDArray[Any]:
 
 def as_real(values: ArrayLike, name: str, *, infinite: bool = True) -> NDArray[Any]:
     """Return real numbers, none missing. Integers and Booleans keep their type."""
-    array = as_unmasked(values, name)
+    array = values if type(values) is np.ndarray else as_unmasked(values, name)
     if array.dtype.kind in "biu":
         return array
-    try:
-        if array.dtype.kind in "cmM":
-            kind = "Complex" if array.dtype.kind == "c" else "Date or time"
-            raise TypeError(f"{kind} data not supported")
-        array = array.astype(np.float64, copy=False)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must hold real numbers ({error}).") from error
+    if array.dtype.type is not np.float64:
+        try:
+            if array.dtype.kind in "cmM":
+                kind = "Complex" if array.dtype.kind == "c" else "Date or time"
+                raise TypeError(f"{kind} data not supported")
+            array = array.astype(np.float64)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{name} must hold real numbers ({error}).") from error
     flat = array.ravel("K")
     if not math.isfinite(np.vdot(flat, flat)):  # a finite sum has only finite terms
         if np.isnan(flat).any():
@@ -54,7 +53,7 @@ def as_array(
     values: ArrayLike, name: str, ndim: int | None = None, *, infinite: bool = False
 ) -> Array:
     """Return `values` as floats, none missing and, unless allowed, none infinite."""
-    array = as_real(values, name, infinite=infinite).astype(np.float64, copy=False)
+    array = np.asarray(as_real(values, name, infinite=infinite), np.float64)
     if ndim is not None and array.ndim != ndim:
         wanted = _SHAPE_NAMES[ndim] if ndim < 3 else f"a {ndim}-D array"
         raise ValueError(f"{name} must be {wanted}, but has shape {array.shape}.")

@@ -33,8 +33,8 @@ def as_simplex(values: ArrayLike, name: str) -> Array:
 
 def on_simplex(x: Array) -> NDArray[np.bool_]:
     """Say which rows of `x` hold probabilities that sum to 1."""
-    totals = np.einsum("...j->...", np.where(x < 0, np.inf, x))
-    return np.abs(totals - 1) <= SUM_TOLERANCE
+    inside = np.abs(np.einsum("...j->...", x) - 1) <= SUM_TOLERANCE
+    return inside if x.min(initial=0) >= 0 else inside & (x >= 0).all(axis=-1)
 
 
 def check_simplex(x: Array, name: str) -> None:
@@ -66,6 +66,14 @@ def is_natural(x: NDArray[Any]) -> NDArray[np.bool_]:
     if x.dtype.kind == "f":
         return (x >= 0) & (x < np.inf) & (x == np.floor(x))
     return x >= 0
+
+
+def as_positions(x: NDArray[Any], size: int) -> NDArray[np.intp]:
+    """Return `x` as integers, with `size` for any entry not among 0, ..., size - 1."""
+    outside = ~is_natural(x) | (x >= np.intp(size))
+    if np.count_nonzero(outside):
+        x = np.where(outside, np.intp(size), x)
+    return x.astype(np.intp, copy=False)
 
 
 def as_naturals(values: ArrayLike, name: str) -> NDArray[np.int64]:

@@ -86,11 +86,12 @@ class Bernoulli(Immutable):
             raise ValueError(f"x must have shape (n,) or (n, d), not {bits.shape}.")
         shares = as_weights(weights, len(bits))
         if shares is None:
-            theta = bits.sum(axis=0) / len(bits)
+            theta = np.count_nonzero(bits, 0 if bits.ndim == 2 else None) / len(bits)
         else:
             ones, zeros = shares @ bits, shares @ ~bits
             theta = ones / (ones + zeros)
-        return cls(theta=theta)._set(_columns=column_labels(x) if theta.ndim else ())
+        labels = column_labels(x) if bits.ndim == 2 else ()
+        return cls(theta=theta)._set(_columns=labels)
 
     def _by_column(self, given: ArrayLike, values: NDArray[Any]) -> NDArray[Any]:
         """Return `values`, read from `given`, with a column for each theta."""

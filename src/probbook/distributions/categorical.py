@@ -19,9 +19,9 @@ from probbook._arrays import (
 from probbook._immutable import Immutable
 from probbook.distributions._discrete import (
     as_categories,
+    as_positions,
     as_probabilities,
     as_simplex,
-    is_natural,
 )
 
 
@@ -82,17 +82,12 @@ class Categorical(Immutable):
 
     def prob(self, x: ArrayLike) -> Array:
         """Return the probability of each entry of `x`: 0 unless it is a category."""
-        return self._look_up(self.theta, x, otherwise=0.0)
+        return np.append(self.theta, 0).take(as_positions(as_real(x, "x"), self.k))
 
     def log_prob(self, x: ArrayLike) -> Array:
         """Return the log-probability of each entry of `x`: -inf unless a category."""
-        return self._look_up(self.log_theta, x, otherwise=-np.inf)
-
-    def _look_up(self, table: Array, x: ArrayLike, otherwise: float) -> Array:
-        x = as_real(x, "x")
-        is_category = is_natural(x) & (x < len(table))
-        found = table.take(np.where(is_category, x, 0).astype(np.intp, copy=False))
-        return np.where(is_category, found, otherwise)[()]
+        positions = as_positions(as_real(x, "x"), self.k)
+        return np.append(self.log_theta, -np.inf).take(positions)
 
     def cdf(self, c: ArrayLike) -> Array:
         """Return P(X <= c) for each entry of `c`."""
@@ -102,15 +97,15 @@ class Categorical(Immutable):
     def quantile(self, u: ArrayLike) -> NDArray[np.intp]:
         """Return the smallest possible category c with P(X <= c) >= u."""
         u = as_probabilities(u, "u")
-        first, last = np.flatnonzero(self.log_theta > -np.inf)[[0, -1]]
-        category = np.searchsorted(self._cumulative, u)
+        first, last = (self.log_theta > -np.inf).nonzero()[0][[0, -1]]
+        category = self._cumulative.searchsorted(u)
         return np.maximum(category, np.where(u == 1, last, first))
 
     def sample(self, n: int, rng: np.random.Generator | int) -> NDArray[np.intp]:
         """Draw `n` categories, shape (n,)."""
         u = np.random.default_rng(rng).random(as_count(n, "n"))
         F = self._cumulative  # the running totals of theta
-        return np.searchsorted(F, u, side="right")  # the first c with F[c] > u
+        return F.searchsorted(u, side="right")  # the first c with F[c] > u
 
     @classmethod
     def fit(

@@ -66,9 +66,10 @@ class Dirichlet(Immutable):
         although another makes it infinite.
         """
         x = np.asarray(as_rows(x, len(self.alpha), self._columns), float)
-        varies = self.alpha != 1  # x⁰ is 1, even at x = 0
         with np.errstate(divide="ignore", invalid="ignore"):
-            log_p = np.log(x.compress(varies, -1)) @ (self.alpha[varies] - 1)
+            log_x = np.log(x)
+            log_x[..., self.alpha == 1] = 0  # x⁰ is 1, even at x = 0
+            log_p = log_x @ (self.alpha - 1)
         log_normaliser = gammaln(self.alpha).sum() - gammaln(self.alpha.sum())
         possible = on_simplex(x) & ~np.isnan(log_p)
         return np.where(possible, log_p - log_normaliser, -np.inf)[()]

@@ -82,9 +82,8 @@ class Gaussian(Immutable):
 
     def log_interval_probability(self, low: ArrayLike, high: ArrayLike) -> Array:
         """Return log P(low < X ≤ high), even where the probability underflows."""
-        low, high = np.broadcast_arrays(
-            as_array(low, "low", infinite=True), as_array(high, "high", infinite=True)
-        )
+        low = as_array(low, "low", infinite=True)
+        high = as_array(high, "high", infinite=True)
         if (low > high).any():
             raise ValueError("low must not exceed high. Swap the interval's ends.")
         with np.errstate(all="ignore"):  # infinite ends, or a variance of zero

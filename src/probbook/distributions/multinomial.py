@@ -12,8 +12,8 @@ from probbook._columns import as_rows, column_labels
 from probbook._immutable import Immutable
 from probbook.distributions._discrete import (
     as_naturals,
+    as_positions,
     as_simplex,
-    is_natural,
     log_or_zero,
 )
 
@@ -55,12 +55,13 @@ class Multinomial(Immutable):
         It is -inf unless the row holds counts that add up to `trials`.
         """
         x = as_rows(x, len(self.theta), self._columns)
-        # Any entry that cannot occur becomes a count that spoils its row's total.
-        allowed = is_natural(x) & (x <= self.trials * (self.theta > 0))
-        counts = np.where(allowed, x, np.int64(self.trials + 1)).astype(int, copy=False)
+        counts = as_positions(x, self.trials + 1)  # a bad entry spoils its row's total
         log_orderings = gammaln(self.trials + 1) - _row_sums(_log_factorials(counts))
         log_p = log_orderings + counts @ log_or_zero(self.theta)
-        return np.where(_row_sums(counts) == self.trials, log_p, -np.inf)[()]
+        ruled_out = counts.compress(self.theta == 0, axis=-1).any(axis=-1)
+        return np.where(
+            (_row_sums(counts) == self.trials) & ~ruled_out, log_p, -np.inf
+        )[()]
 
     def sample(self, n: int, rng: np.random.Generator | int) -> NDArray[np.int64]:
         """Draw `n` rows of counts, shape (n, k)."""

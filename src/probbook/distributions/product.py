@@ -12,6 +12,7 @@ from probbook._arrays import Array, as_array, as_count
 from probbook._columns import as_rows, column_labels
 from probbook._immutable import Immutable
 from probbook.distributions._covariance_factor import squared_length
+from probbook.distributions._discrete import log_or_zero
 from probbook.distributions.bernoulli import Bernoulli
 from probbook.distributions.gaussian import Gaussian
 
@@ -70,7 +71,7 @@ class Product(Immutable):
         """Return the log-probability of each row of `x`, shape (..., d)."""
         x = as_rows(x, self.dimension, self._columns)
         if isinstance(self.factors, Bernoulli):
-            return np.einsum("...j->...", self.factors.log_prob(x))
+            return _bernoulli_log_prob(x, np.asarray(self.factors.theta))
         if self._gaussians is not None:  # a loop over 784 pixels would be slow
             mu, sigma = self._gaussians
             log_normaliser = np.log(sigma * np.sqrt(2 * np.pi)).sum()
@@ -114,6 +115,16 @@ class Product(Immutable):
             except ValueError as error:
                 raise ValueError(f"Column {j}: {error}") from error
         return cls(factors=factors)._set(_columns=column_labels(x))
+
+
+def _bernoulli_log_prob(x: NDArray[Any], theta: Array) -> Array:
+    """Return Σ_j x_j log θ_j + (1 - x_j) log(1 - θ_j), as one matrix product."""
+    log_on, log_off = log_or_zero(theta), np.log1p(-theta * (theta < 1))
+    ones, zeros = x == 1, x == 0
+    log_p = np.einsum("...j,j->...", ones, log_on - log_off) + log_off.sum()
+    ones[..., theta == 0] = zeros[..., theta == 1] = False  # these cannot occur
+    impossible = np.einsum("...j->...", ones == zeros)  # a Boolean sum is "any"
+    return np.where(impossible, -np.inf, log_p)[()]
 
 
 def _as_factors(

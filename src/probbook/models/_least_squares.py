@@ -26,15 +26,17 @@ def _dense(X: Array, means: Array, y: Array) -> Array:
     np.fill_diagonal(correlations, 1)
     upper, failed = lapack.dpotrf(correlations.T)
     # dpocon estimates the ratio of the smallest eigenvalue to the largest.
-    if failed or lapack.dpocon(upper, np.linalg.norm(correlations, 1))[0] < 1e-8:
-        return np.linalg.lstsq(((X - means) / spreads), y, 1e-12)[0] / spreads
+    ratio = 0 if failed else lapack.dpocon(upper, np.linalg.norm(correlations, 1))[0]
+    if ratio < 1e-8:
+        return np.linalg.lstsq((X - means) / spreads, y, 1e-12)[0] / spreads
 
     def solve(targets: Array) -> Array:
         moments = (targets - targets.mean()) @ X / spreads
         return lapack.dpotrs(upper, moments)[0] / spreads
 
     weights = solve(y)
-    return weights + solve(y - X @ weights)  # fitting the residuals restores digits
+    # If the columns are strongly correlated, fitting the residuals restores digits.
+    return weights + solve(y - X @ weights) if ratio < 1e-2 else weights
 
 
 def _sparse(X: Matrix, means: Array, y: Array) -> Array:

@@ -45,7 +45,16 @@ def one_hot(codes: Codes, k: int) -> Array:
 
 def linear_scores(X: Matrix, weights: Array, intercepts: Array | float) -> Array:
     """Return X Wᵀ + b, stored by column: NumPy then sums over classes far faster."""
-    return np.add((weights @ X.T).T, intercepts, order="F")
+    scores = np.asfortranarray((weights @ X.T).T)
+    scores += intercepts
+    return scores
+
+
+def scores_against_first(X: Matrix, weights: Array, intercepts: Array) -> Array:
+    """Return a score of 0 for the first class, and `linear_scores` for the others."""
+    scores = np.zeros((len(weights) + 1, X.shape[0]))
+    np.add(weights @ X.T, intercepts[:, None], out=scores[1:])
+    return scores.T
 
 
 def with_ones(X: Matrix) -> Matrix:

@@ -8,7 +8,11 @@ import numpy as np
 from probbook._arrays import Array, as_count, as_non_negative
 from probbook.distributions import MultivariateGaussian
 from probbook.models._inputs import Matrix
-from probbook.models._matrices import linear_scores, remove_offsets
+from probbook.models._matrices import (
+    linear_scores,
+    remove_offsets,
+    scores_against_first,
+)
 from probbook.models.generative import GenerativeClassifier
 
 
@@ -33,7 +37,8 @@ class GaussianClassifier(GenerativeClassifier):
         centre = self.class_prior_ @ means
         self._between = self.class_prior_ @ (means - centre) ** 2
         self.means_, self._centre = origin + means, origin + centre
-        return X - members.T @ means
+        own_means = members.T @ means
+        return np.subtract(X, own_means, out=own_means)
 
     def _smoothing(self, within: Array) -> Array:
         """Return what to add to each variance, given its mean over the classes."""
@@ -124,11 +129,11 @@ class GaussianDiscriminant(GaussianClassifier):
         covariance = self.covariances_[0][varies][:, varies]
         sds = np.sqrt(covariance.diagonal())
         correlations, gaps = covariance / sds / sds[:, None], means[:, varies] / sds
-        self._weights = np.zeros_like(means)
-        self._weights[:, varies] = np.linalg.solve(correlations, gaps.T).T / sds
-        halfway = (self._weights * (self._centre + means / 2)).sum(axis=1)
-        self._intercepts = np.log(self.class_prior_) - halfway
-        self._weights -= self._weights[0].copy()  # only differences of scores matter
+        weights = np.zeros_like(means)
+        weights[:, varies] = np.linalg.solve(correlations, gaps.T).T / sds
+        halfway = (weights * (self._centre + means / 2)).sum(axis=1)
+        intercepts = np.log(self.class_prior_) - halfway
+        self._boundaries = weights[1:] - weights[0], intercepts[1:] - intercepts[0]
 
     def _gaussian(self, c: int) -> MultivariateGaussian:
         """Return class c's distribution over the columns that vary, made on demand."""
@@ -147,7 +152,7 @@ class GaussianDiscriminant(GaussianClassifier):
 
     def _scores(self, X: Matrix) -> Array:
         if self.shared_covariance:
-            return linear_scores(X, self._weights, self._intercepts)
+            return scores_against_first(X, *self._boundaries)
         return super()._scores(X)
 
     def sample(self, n: int, rng: np.random.Generator | int, *, label: Any) -> Array:

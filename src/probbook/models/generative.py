@@ -39,10 +39,10 @@ class GenerativeClassifier(Classifier):
 
     def _scores(self, X: Matrix) -> Array:
         log_joint = self._log_joint(X)
-        possible = np.isfinite(log_joint.max(axis=1))
-        if not possible.all():
+        best = log_joint.max(axis=1)
+        if not best.min(initial=0) > -np.inf:
             raise ValueError(
-                f"Row {possible.argmin()} of X has probability 0 under every class, so "
+                f"Row {best.argmin()} of X has probability 0 under every class, so "
                 "Bayes' rule gives 0/0. Fit with more smoothing."
             )
         return log_joint

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from probbook._arrays import Array, as_array, as_count, as_non_negative
 from probbook._labels import Codes
 from probbook.models._inputs import Matrix
-from probbook.models._matrices import linear_scores, one_hot, remove_offsets, with_ones
+from probbook.models._matrices import (
+    linear_scores,
+    one_hot,
+    remove_offsets,
+    scores_against_first,
+    with_ones,
+)
 from probbook.models._newton import minimise
 from probbook.models.base import Classifier, ConvergenceWarning
 
@@ -89,9 +95,14 @@ class LogisticRegression(LinearClassifier):
         z = self._features(X) @ self.coef_[0] + self.intercept_[0]
         return self.classes_.take(z > 0)
 
+    def predict_proba(self, X: Any) -> Array:
+        """Return sigmoid(-z) and sigmoid(z) for z = w·x + b, with shape (n, 2)."""
+        with np.errstate(over="ignore", divide="ignore"):  # 1 / inf is 0, rightly
+            odds = np.exp(self._features(X) @ self.coef_[0] + self.intercept_[0])
+            return (1 / (1 + np.array([odds, 1 / odds]))).T
+
     def _scores(self, X: Matrix) -> Array:
-        z = X @ self.coef_[0] + self.intercept_[0]
-        return np.array([np.zeros_like(z), z]).T  # sigmoid(z) is a softmax of 0 and z
+        return scores_against_first(X, self.coef_, self.intercept_)
 
 
 class SoftmaxRegression(LinearClassifier):

@@ -62,4 +62,5 @@ def softmax(scores: ArrayLike) -> Array:
     """
     z = as_unmasked(scores, "scores", float)
     weights = np.exp(z - z.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return weights

@@ -54,7 +54,7 @@ class BernoulliNB(GenerativeClassifier):
         X, on, off = self._binary(X), self.feature_probs_, self._off_probs
         log_on, log_off = log_or_zero(on), log_or_zero(off)
         scores = linear_scores(X, log_on - log_off, log_off.sum(axis=1))
-        if not (on.all() and off.all()):  # count the factors that are 0
+        if np.count_nonzero(on * off) < on.size:  # count the factors that are 0
             zeros = linear_scores(X, 1.0 * (on == 0) - (off == 0), (off == 0).sum(1))
             scores[zeros > 0] = -np.inf
         return scores
@@ -97,7 +97,9 @@ class MultinomialNB(GenerativeClassifier):
     def _log_likelihoods(self, X: Matrix) -> Array:
         theta = self.feature_probs_
         scores = linear_scores(X, log_or_zero(theta), 0.0)
-        if not theta.all():  # a word that a class never uses rules it out
+        if (
+            np.count_nonzero(theta) < theta.size
+        ):  # a word that a class never uses rules it out
             scores[X @ (theta.T == 0) > 0] = -np.inf
         return scores
 
