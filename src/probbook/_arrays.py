@@ -131,6 +131,12 @@ def as_weights(weights: ArrayLike | None, n: int) -> Array | None:
     return normalise(array)
 
 
+def with_weight(x: Array, weights: ArrayLike | None) -> tuple[Array, Array | None]:
+    """Return the examples whose weight is not 0, and their `as_weights`."""
+    shares = as_weights(weights, len(x))
+    return (x, None) if shares is None else (x[shares > 0], shares[shares > 0])
+
+
 def normalise(weights: Array) -> Array:
     """Return `weights` divided by their sum."""
     if weights.max(initial=0) == 0 or weights.min() < 0:

@@ -17,7 +17,7 @@ def generalised_quantile(cdf: CDF, u: ArrayLike) -> Array:
 
     `cdf` maps a 1-D array of real numbers c to P(X <= c), and may have jumps and flat
     stretches. The answer is exact for `cdf` as computed, so a jump is found to the
-    last bit, usually in under 100 calls. A computed CDF rounds to 1 in the far
+    last bit, usually in 60 to 120 calls. A computed CDF rounds to 1 in the far
     upper tail: for quantiles there, negate those of -X.
 
     >>> import numpy as np

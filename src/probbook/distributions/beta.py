@@ -7,7 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv, betaln, xlog1py, xlogy
 
-from probbook._arrays import Array, as_array, as_count, as_positive, as_weights
+from probbook._arrays import (
+    Array,
+    as_array,
+    as_count,
+    as_positive,
+    with_weight,
+)
 from probbook._immutable import Immutable
 from probbook.distributions._dirichlet_mle import alpha_from_logs
 from probbook.distributions._discrete import as_probabilities
@@ -79,10 +85,7 @@ class Beta(Immutable):
         >>> round(Beta.fit([0.2, 0.4, 0.6, 0.8]).alpha, 2)
         2.27
         """
-        x = as_array(x, "x", 1)
-        weights = as_weights(weights, len(x))
-        if weights is not None:
-            x, weights = x[weights > 0], weights[weights > 0]
+        x, weights = with_weight(as_array(x, "x", 1), weights)
         if x.min() <= 0 or x.max() >= 1:
             raise ValueError(
                 "The MLE does not exist unless every x lies strictly between 0 and 1. "

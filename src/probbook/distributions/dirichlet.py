@@ -7,7 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
-from probbook._arrays import Array, as_array, as_count, as_index, as_weights
+from probbook._arrays import (
+    Array,
+    as_array,
+    as_count,
+    as_index,
+    with_weight,
+)
 from probbook._columns import as_rows, column_labels
 from probbook._immutable import Immutable
 from probbook.distributions._dirichlet_mle import alpha_from_logs
@@ -89,10 +95,8 @@ class Dirichlet(Immutable):
         array([6., 3., 1.])
         """
         x, labels = as_array(x, "x", 2), column_labels(x)
-        weights = as_weights(weights, len(x))
         check_simplex(x, "x")
-        if weights is not None:
-            x, weights = x[weights > 0], weights[weights > 0]
+        x, weights = with_weight(x, weights)
         if not x.all():
             raise ValueError(
                 "The MLE does not exist: x contains a zero. If x holds "

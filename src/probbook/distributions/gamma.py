@@ -8,7 +8,13 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import digamma, gammainc, gammaincinv, gammaln, xlogy
 
-from probbook._arrays import Array, as_array, as_count, as_positive, as_weights
+from probbook._arrays import (
+    Array,
+    as_array,
+    as_count,
+    as_positive,
+    with_weight,
+)
 from probbook._immutable import Immutable
 from probbook.distributions._discrete import as_probabilities
 
@@ -76,10 +82,7 @@ class Gamma(Immutable):
         >>> round(Gamma.fit([1, 2, 3, 6]).shape, 2)
         2.62
         """
-        x = as_array(x, "x", 1)
-        weights = as_weights(weights, len(x))
-        if weights is not None:
-            x, weights = x[weights > 0], weights[weights > 0]
+        x, weights = with_weight(as_array(x, "x", 1), weights)
         if x.min() <= 0:
             raise ValueError("The MLE does not exist unless every x is positive.")
         mean = np.average(x, weights=weights)

@@ -169,11 +169,10 @@ class MultivariateGaussian(Immutable):
         data, shares = _as_training_data(x, weights)  # unweighted, each share is 1/n
         extra = _as_regularisation(regularisation, x, data.shape[1])
         origin = data[shares.argmax()]  # measuring from an example saves digits
-        deviations = data - origin
-        mean = shares @ deviations
-        deviations -= mean
-        deviations *= np.sqrt(shares)[:, None]
-        S = deviations.T @ deviations
+        data = data - origin
+        mean = shares @ data
+        deviations = np.sqrt(shares)[:, None] * (data - mean)
+        S = deviations.T @ deviations  # the sum of share × (x - mean)(x - mean)ᵀ
         covariance = _restrict(S, structure) + np.diag(extra)
         fitted = cls(mean=origin + mean, covariance=covariance)
         if fitted.rank < fitted.dimension and not allow_singular:
