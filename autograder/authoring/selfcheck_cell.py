@@ -13,6 +13,7 @@ from probbook.selfcheck.display import literal, size_of
 from probbook.selfcheck.examples import Mistake
 from probbook.selfcheck.notebook import DATA_TITLE
 from probbook.selfcheck.packing import can_pack, pack
+from probbook.selfcheck.simplified import Checksums
 from probbook.selfcheck.trial import arguments_of
 
 PUBLIC_SEED = 0
@@ -63,7 +64,11 @@ def public_cases(exercise: Exercise, marked: Sequence[Case]) -> list[Case]:
 
 
 def packed_selfcheck(
-    exercise: Exercise, examples: Sequence[Example], mistakes: Sequence[Mistake], seconds: float
+    exercise: Exercise,
+    examples: Sequence[Example],
+    mistakes: Sequence[Mistake],
+    seconds: float,
+    simplified: Checksums,
 ) -> str:
     measure = exercise.measure_function
     return pack(
@@ -74,6 +79,7 @@ def packed_selfcheck(
         forbid=list(exercise.forbid),
         outputs=list(exercise.outputs),
         seconds=seconds,
+        simplified=simplified,
         marked_cases=sum(criterion.cases for criterion in exercise.criteria),
     )
 

@@ -17,6 +17,9 @@ from autograder.sandbox.runner import Probe, run_notebook
 from probbook.selfcheck import Example
 from probbook.selfcheck.display import form
 from probbook.selfcheck.examples import MalformedError, Mistake, reduced
+from probbook.selfcheck.trial import arguments_of
+
+SIMPLIFIER = "from probbook.selfcheck.simplified import simplified_results as _probe"
 
 
 def _example(exercise: Exercise, case: Case, call: Outcome) -> Example:
@@ -65,6 +68,10 @@ def _probes(assignment: Assignment, exercise: Exercise, public: list[Case]) -> I
     for source in ["", *wrong]:
         yield probe_for(exercise, assignment.marked_cases[name], seconds, source)
         yield probe_for(exercise, public, public_seconds(assignment, name, len(public)), source)
+    # A measure's results are too loose to tell one simplification from another.
+    given = [] if exercise.measure_function else [arguments_of(case.inputs) for case in public]
+    calls = [{"inputs": given, "probe": exercise.probe_source}] if given else []
+    yield Probe(name, calls, seconds + 5, SIMPLIFIER)
 
 
 def _reference(
@@ -83,7 +90,9 @@ def _reference(
     for variant in exercise.mistakes:
         for found, cases in ((mistakes, marked), (told, examples)):
             found.append(mistake_from(variant.description, trials_of(exercise, cases, next(calls))))
-    packed = packed_selfcheck(exercise, examples, told, assignment.seconds(exercise.name))
+    simplified = next((call.value for call in next(calls) if not call.failed), {})
+    seconds = assignment.seconds(exercise.name)
+    packed = packed_selfcheck(exercise, examples, told, seconds, simplified)
     return Reference(marked, shown, mistakes, packed)
 
 

@@ -15,6 +15,7 @@ from probbook.selfcheck import Close, Example, check
 from probbook.selfcheck.examples import Mistake, Raised, Suite
 from probbook.selfcheck.relations import Pair, relation
 from probbook.selfcheck.report import check_suite
+from probbook.selfcheck.simplified import simplified_results
 from probbook.selfcheck.trial import REPEAT
 
 CELLS = itertools.count()
@@ -133,6 +134,25 @@ def test_a_parameter_that_is_misread_twice_or_never_used_is_named():
     as_deviation = "def f(x, s):\n    return (x / s) ** 2 + 2 * np.log(s)"
     assert "if `variance` were replaced by its square root" in said(as_deviation, examples)
     assert "never uses `s`" in said("def f(x, s):\n    return [v**2 for v in x]", examples)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "words"),
+    [
+        ("(x * x / np.diag(S)).sum(), w @ x", "as if `S` were 0 off its diagonal."),
+        ("x @ np.linalg.solve(S, x), w.mean() * x.sum()", "`w` had all its entries equal"),
+        ("(x * x / np.diag(S)).sum(), w.mean() * x.sum()", None),
+    ],
+)
+def test_a_right_answer_to_a_simpler_question_is_recognised(wrong, words):
+    right = "def f(x, S, w):\n    return x @ np.linalg.solve(S, x), w @ x"
+    examples = examples_of(
+        right, lambda r: {"x": r.normal(size=3), "S": np.cov(r.random((3, 9))), "w": r.random(3)}
+    )
+    known = simplified_results(in_cell(right), [example.inputs for example in examples], "")
+    answer = in_cell(f"def f(x, S, w):\n    return {wrong}")
+    hints = " ".join(check_suite(answer, Suite(examples, simplified=known)).hints)
+    assert words in hints if words else "as if" not in hints
 
 
 def test_one_slip_in_two_places_is_found():

@@ -40,21 +40,22 @@ class Match:
         return f"{guess} {self.diagnosis}"
 
 
-def _leaves(value: Any) -> Iterator[Any]:
+def numbers_of(value: Any) -> Iterator[Any]:
+    """The numbers in a plain result, or the first of them in each long part."""
     if isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value[:SAMPLE]:
-            yield from _leaves(part)
+            yield from numbers_of(part)
     elif (array := numbers_in(value)) is not None:
         yield from array.ravel()[:SAMPLE].tolist()
 
 
 def _is_broken(result: Any) -> bool:
-    return isinstance(result, Raised) or any(map(math.isnan, _leaves(result)))
+    return isinstance(result, Raised) or any(map(math.isnan, numbers_of(result)))
 
 
 def has_broken_down(trial: Trial) -> bool:
     """Whether a result has more NaNs, infinities or zeros than the right one."""
-    got, right = (list(_leaves(result)) for result in (trial.got, trial.expected))
+    got, right = (list(numbers_of(result)) for result in (trial.got, trial.expected))
     tests = (math.isnan, math.isinf, lambda x: x == 0)
     return any(sum(map(test, got)) > sum(map(test, right)) for test in tests)
 
@@ -72,8 +73,8 @@ def _evidence(trial: Trial) -> set[float]:
     compare = trial.compare
     if not isinstance(compare, Close) or compare.atol > LOOSE:
         return set()
-    right = set(_leaves(trial.expected))
-    wrong = [x for x in _leaves(trial.got) if math.isfinite(x) and x not in right]
+    right = set(numbers_of(trial.expected))
+    wrong = [x for x in numbers_of(trial.got) if math.isfinite(x) and x not in right]
     near = np.array([x for x in right if math.isfinite(x)])
     return {x for x in wrong[:20] if not np.isclose(x, near, 1e-5, 0).any()}
 

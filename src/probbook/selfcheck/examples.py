@@ -131,6 +131,7 @@ class Suite:
     mistakes: Sequence[Mistake] = ()
     seconds: float | None = None  # the time limit in marking, for all of its cases
     marked_cases: int = 0
+    simplified: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)
 
     def _expectation(self, example: Example) -> tuple[Example, Comparison, Any]:
         expected = named(plain(example.expected), self.outputs)

@@ -17,6 +17,7 @@ from probbook.selfcheck.diagnosis import has_broken_down, listed
 from probbook.selfcheck.display import size_of
 from probbook.selfcheck.examples import STOPPED, Raised, Suite, Trial
 from probbook.selfcheck.repairs import ROUNDS, Repair, Search
+from probbook.selfcheck.simplified import as_if
 from probbook.selfcheck.source import Line, codes_in, own_line
 from probbook.selfcheck.trial import Function, IgnoredGeneratorError
 
@@ -124,7 +125,7 @@ def locate(
     errors = {t.got.error if isinstance(t.got, Raised) else "" for t in failed}
     if STOPPED in errors:
         return []
-    hints = list(_unused(answer))
+    hints = list(_unused(answer)) or list(as_if(trials, suite.simplified))
     if errors == {IgnoredGeneratorError.__name__}:
         return hints
     suite = replace(suite, forbid=(), seconds=None)  # both cost time on every call

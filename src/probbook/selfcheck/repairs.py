@@ -143,7 +143,9 @@ class _Editable:
         place, new = change[0]
         numbers = sorted({place.node.lineno + self.offset for place, _ in change})
         tiny = [sum(map(edits.is_tiny, ast.walk(node))) for node in (place.node, new)]
-        is_bare = isinstance(place.node, ast.Constant)  # which says little by itself
+        is_bare = isinstance(place.node, ast.Constant) or (  # it says little alone
+            isinstance(place.parent, ast.Subscript) and place.field == "value"
+        )
         part = ast.unparse(place.parent if is_bare else place.node).partition("\n")[0]
         removes = tiny[1] < tiny[0] and not isinstance(place.node, ast.If)
         return Repair(tuple(line_at(self.code, n) for n in numbers), part, removes)
