@@ -247,6 +247,15 @@ def test_a_known_mistake_that_breaks_another_rule_is_not_offered():
     assert "Check the mask" not in check_suite(lambda: np.nan, suite).text
 
 
+def test_a_transposed_sample_is_told_its_shape_but_a_free_size_is_not():
+    example = Example("draws", {}, 9.0, form="floats of shape (5, 2)")
+    options = {"measure": lambda draws, _: draws.mean()}
+    assert "Yours gives floats of shape (2, 5)" in (
+        check(lambda: np.ones((2, 5)), [example], **options).failure.problem
+    )
+    assert "shape" not in check(lambda: np.ones((5, 3)), [example], **options).text
+
+
 def test_a_measures_own_error_is_not_shown():
     example = Example("draws", {}, 0.5, form="integers of shape (4,)")
     report = check(lambda: np.ones(3), [example], measure=lambda x, _: x.reshape(4).mean())

@@ -1,6 +1,7 @@
 """An exercise's examples, and what comes of trying an answer on one."""
 
 import dis
+import math
 import re
 import traceback
 import warnings
@@ -104,18 +105,26 @@ def reduced(
 
 
 def _with_forms(problem: str, result: Any, example: Example) -> str:
-    """Add what the answer returned and what it should have, if they differ in kind."""
-    if form(result) == example.form:
+    """Add what the answer returned, where that may be the trouble."""
+    is_ours = problem == WRONG_FORM
+    if form(result) == example.form or not (is_ours or "shape" in problem):
         return problem
-    right = f", and a right answer gives {example.form}" if example.form else ""
+    right = f", and a right answer gives {example.form}" * bool(
+        is_ours and example.form
+    )
     return f"{problem}. Yours gives {form(result)}{right}"
 
 
 def _is_misshapen(result: Any, example: Example) -> bool:
-    """Whether one array was due, and one of another shape came."""
-    due = example.form.partition(" of shape ")[2]
-    is_one_array = isinstance(result, np.ndarray) and not example.form[:1].isdigit()
-    return is_one_array and due not in ("", str(result.shape))
+    """Whether the one array that was due came with its axes rearranged.
+
+    Another size is no fault in itself: a study may leave the size to the student.
+    """
+    due = re.fullmatch(r"[a-z ]+ of shape \((.*)\)", example.form)
+    if due is None or not isinstance(result, np.ndarray):
+        return False
+    shape = tuple(map(int, re.findall(r"\d+", due[1])))
+    return shape != result.shape and math.prod(shape) == result.size
 
 
 @dataclass(frozen=True)
