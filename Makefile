@@ -6,7 +6,7 @@ NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm
 RELEASED := classroom/release/.released
 PORT ?= 8000
 
-.PHONY: all release site pdf demo serve test lint audit bench clean
+.PHONY: all release site pdf demo serve test test-slow lint audit bench clean
 
 all: site pdf demo
 	@echo "The site is in _build/html. To read it, run: make serve"
@@ -58,6 +58,9 @@ test: lint pdf
 	$(BIN)/pytest --numprocesses auto
 	$(BIN)/probbook audit
 	$(BIN)/python -m booktools.practice
+
+test-slow: site
+	$(BIN)/pytest --numprocesses auto -m slow
 
 audit: site
 	$(BIN)/probbook audit --mutants

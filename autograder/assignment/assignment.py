@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import quote
 
 from nbformat import NotebookNode
+from nbgrader.preprocessors import Execute, IgnorePattern
 
 from autograder.authoring.exercise import Case, Exercise
 from autograder.authoring.master import Master, Role, Slot
@@ -13,11 +15,12 @@ from autograder.authoring.sources import SOLUTION_MARKER, imported_names
 from autograder.course import Course
 from autograder.errors import UnreadableError
 from autograder.files import digest, digest_files
-from autograder.intake.choosing import NOTEBOOK, list_files
+from autograder.intake.choosing import list_files
 from autograder.intake.layout import Layout, Placed
 from autograder.results import cell_key
 from autograder.sandbox.runner import Step
 
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf")
 GRADIENTS = re.compile(r"\b(autograd|backward|neural|optim)\b")
 
 
@@ -93,10 +96,27 @@ class Assignment:
     def kept_from_student(self) -> list[str]:
         return self.course.kept_from_student(self.name)
 
+    @cached_property
+    def withheld(self) -> list[str]:
+        """The pictures among the master's files that only a model answer or a rubric shows."""
+        slots = [slot for master in self.masters for slot in master.slots]
+        solved = "\n".join(slot.solved for slot in slots if slot.cell_type != "code")
+        public = "\n".join([self.code(), *(slot.released for slot in slots)])
+
+        def is_in(text: str, name: str) -> bool:
+            return any(
+                re.search(rf"(?<![\w-]){re.escape(form)}", text) for form in (name, quote(name))
+            )
+
+        pictures = [name for name in self.support if name.lower().endswith(PICTURES)]
+        return [name for name in pictures if is_in(solved, name) and not is_in(public, name)]
+
     def files_for(self, submitted: dict[str, Path]) -> dict[str, Path]:
         """The student's data and helper files, overlaid with the master's."""
-        theirs = {name: path for name, path in submitted.items() if not NOTEBOOK.search(name)}
-        ours = {n: path for n, path in self.support.items() if n not in self.kept_from_student}
+        own = {f"{master.name}.ipynb" for master in self.masters}
+        theirs = {name: path for name, path in submitted.items() if name not in own}
+        passed_over = {*self.kept_from_student, *self.withheld}
+        ours = {n: path for n, path in self.support.items() if n not in passed_over}
         folders = {str(parent) for name in ours for parent in Path(name).parents}
         return ours | {
             name: path
@@ -105,16 +125,35 @@ class Assignment:
             and ours.keys().isdisjoint(map(str, Path(name).parents))
         }
 
+    @cached_property
+    def skipped_tag(self) -> str:
+        return Execute(config=self.course.config).skip_cells_with_tag
+
+    @cached_property
+    def ignored_stderr(self) -> str:
+        """A pattern for the error output that does not fail a test."""
+        options = IgnorePattern(config=self.course.config)
+        return options.pattern if options.enabled else ""
+
+    @cached_property
+    def given_modules(self) -> list[str]:
+        return [name for name in self.files_for({}) if name.endswith(".py")]
+
     def _step(self, placed: Placed) -> Step:
         slot, source = placed.slot, placed.cell.source
-        if placed.cell.cell_type != "code":
+        tags = (*placed.cell.tags, *(slot.metadata.get("tags", ()) if slot else ()))
+        if placed.cell.cell_type != "code" or self.skipped_tag in tags:
             return Step()
         if slot is None:
             return Step(source, self.course.cell_seconds, scratch=True)
         if slot.grade_id in self.exercises:
             return Step(check=slot.grade_id)
-        source = source if slot.is_students else slot.marked
-        return Step(source, self.seconds(slot.grade_id), slot.is_secret)
+        return Step(
+            source if slot.is_students else slot.marked,
+            self.seconds(slot.grade_id),
+            students=slot.role is Role.ANSWER or placed.is_students_work,
+            given=self.given_modules if slot.role is Role.TEST else None,
+        )
 
     def steps(self, layout: Layout, *, demos: bool = True) -> list[Step]:
         """One step for each cell. Cells tagged `demo` only show results, and can be left out."""
@@ -141,4 +180,8 @@ class Assignment:
         found = imported_names(text := "\n".join(sources))
         if "torch" in found and GRADIENTS.search(text):
             found.add("torch.optim")
-        return {name for name in found if name.partition(".")[0] in self.course.settings.preload}
+        # IPython imports the first to run another notebook, and tqdm the second in a notebook.
+        indirect = {"nbformat"} if ".ipynb" in text else set()
+        indirect |= {"ipywidgets"} if found & {"tqdm.auto", "tqdm.notebook"} else set()
+        preload = self.course.settings.preload
+        return indirect | {name for name in found if name.partition(".")[0] in preload}

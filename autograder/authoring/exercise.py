@@ -5,6 +5,7 @@ import math
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -133,6 +134,13 @@ class Exercise:
         """An author's mistake, with where to find it."""
         place = f"{self.file}, " if self.file else ""
         return CourseError(f"{place}exercise {self.name}: {complaint}")
+
+    @cached_property
+    def given_modules(self) -> list[str]:
+        """Those that students get beside the notebook. They may call what is forbidden."""
+        folder = self.file and self.file.parent.with_name("files")
+        paths = sorted(path.relative_to(folder) for path in folder.rglob("*.py")) if folder else []
+        return [".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths]
 
     @property
     def points(self) -> float:

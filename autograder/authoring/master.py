@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbgrader import utils
@@ -86,6 +87,22 @@ def _role(cell: NotebookNode) -> Role:
     return Role.LOCKED if utils.is_locked(cell) else Role.PLAIN
 
 
+def shown_attachments(cell: NotebookNode) -> dict[str, Any]:
+    """nbgrader clears a model answer's text, but leaves the pictures that were pasted into it."""
+    text = unquote(cell.source)
+    return {
+        name: picture
+        for name, picture in cell.get("attachments", {}).items()
+        if re.search(rf"attachment:{re.escape(unquote(name))}(?![\w.-]*\w)", text)
+    }
+
+
+def _language(notebook: NotebookNode) -> str:
+    kernel, details = (notebook.metadata.get(key, {}) for key in ("kernelspec", "language_info"))
+    name = kernel.get("name", "python")
+    return kernel.get("language") or details.get("name") or ("python" if "py" in name else name)
+
+
 def _versions(course: Course, notebook: NotebookNode, folder: Path) -> list[NotebookNode]:
     """Go through `generate_assignment`'s steps, keeping the notebook as it was on the way."""
     converter = GenerateAssignment(course.layout, config=course.config, log=quiet_log())
@@ -103,9 +120,11 @@ def _versions(course: Course, notebook: NotebookNode, folder: Path) -> list[Note
 
 
 def prepare_master(course: Course, assignment: str, name: str, notebook: NotebookNode) -> Master:
-    language = notebook.metadata.get("kernelspec", {}).get("language", "python")
+    language = _language(notebook)
     if language.lower() != "python":
-        raise CourseError(f"{assignment}/{name} is written in {language}; only Python is graded.")
+        raise CourseError(
+            f"{assignment}/{name} has a kernel for {language}; only Python is graded."
+        )
     try:
         with chdir(course.root):  # headers and test templates are named relative to it
             versions = _versions(course, notebook, course.source(assignment))
@@ -129,7 +148,7 @@ def prepare_master(course: Course, assignment: str, name: str, notebook: Noteboo
                 points=float(settings["points"]) if has_points else None,
                 heading=heading,
                 metadata=marked.metadata,
-                attachments={} if role is Role.ANSWER else released.get("attachments", {}),
+                attachments=shown_attachments(released),
             )
         )
-    return Master(name, slots, versions[0].metadata)
+    return Master(name, slots, {k: v for k, v in versions[0].metadata.items() if k != "widgets"})

@@ -77,6 +77,7 @@ def packed_selfcheck(
         probe=exercise.probe_source,
         measure=standalone(measure, "_measure") if measure else "",
         forbid=list(exercise.forbid),
+        given_modules=exercise.given_modules,
         outputs=list(exercise.outputs),
         seconds=seconds,
         simplified=simplified,

@@ -10,6 +10,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.assignment.assignment import Assignment
+from autograder.authoring.master import shown_attachments
 from autograder.authoring.numbering import dead_references
 from autograder.course import Course, quiet_log
 from autograder.errors import CourseError
@@ -44,6 +45,23 @@ def _prove_solution(grader: Grader) -> None:
         raise CourseError(f"{assignment.name} is not released: its solution fails\n  {listed}")
 
 
+def _remove_secrets(assignment: Assignment, release: Path) -> None:
+    """What nbgrader leaves of a solution: its pictures, and the outputs that widgets saved."""
+    for name in assignment.withheld:
+        (release / name).unlink(missing_ok=True)
+    for path in release.glob("*.ipynb"):
+        notebook = nbformat.read(path, as_version=4)
+        before = copy.deepcopy(notebook)
+        notebook.metadata.pop("widgets", None)
+        for cell in (cell for cell in notebook.cells if "attachments" in cell):
+            cell.attachments = shown_attachments(cell)
+        if notebook != before:
+            mode = path.stat().st_mode
+            path.unlink()
+            nbformat.write(notebook, path)
+            path.chmod(mode)
+
+
 def _generate(assignment: Assignment, staging: Path) -> tuple[Path, Path]:
     """Run nbgrader into `staging`. Returns the source and release folders."""
     course, config = assignment.course, copy.deepcopy(assignment.course.config)
@@ -68,6 +86,7 @@ def _generate(assignment: Assignment, staging: Path) -> tuple[Path, Path]:
         GenerateAssignment(layout, config=config, log=quiet_log()).start()
     except NbGraderException as error:
         raise CourseError(f"nbgrader could not release {assignment.name}. {error}") from error
+    _remove_secrets(assignment, release)
     return source, release
 
 

@@ -1,8 +1,8 @@
 """Note which answers are blank, and what work each mark was given for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from autograder.authoring.master import Master, Role, Slot
+from autograder.authoring.master import Master, Role, Slot, defined_names
 from autograder.files import digest
 from autograder.intake.layout import Layout, Placed
 from autograder.intake.matching import squeezed
@@ -17,6 +17,33 @@ def _with_followers(layout: Layout) -> Iterator[tuple[int, Placed, Slot, list[Pl
         yield place, placed, slot, layout.cells[place + 1 : end]
 
 
+def _near(cells: Iterable[Placed]) -> Iterator[Placed]:
+    """The cells up to the next answer or the next piece of the master's prose."""
+    for placed in cells:
+        if placed.slot and placed.slot.role is Role.ANSWER:
+            return
+        yield placed
+        if placed.slot and placed.slot.cell_type != "code":
+            return
+
+
+def work_beside(layout: Layout, place: int) -> list[Placed]:
+    """What the student wrote near an answer cell, or anywhere under the name that it asks for."""
+    cells, slot = layout.cells, layout.cells[place].slot
+    assert slot is not None
+    above, below = _near(reversed(cells[:place])), list(_near(cells[place + 1 :]))
+    if below and below[-1].slot and below[-1].slot.cell_type != "code":
+        below.pop()  # that is the next question
+    others = {name for cell in cells if cell.slot for name in cell.slot.names} - slot.names
+    own = [(cell, defined_names(cell.cell.source)) for cell in cells if cell.is_students_work]
+    near = {id(cell) for cell in (*above, *below)}
+    return [
+        cell
+        for cell, names in own
+        if (id(cell) in near and not names & others) or (names & slot.names and not cell.slot)
+    ]
+
+
 def answer_digests(master: Master, layout: Layout) -> tuple[dict[str, str], list[str]]:
     """By cell, a digest of the work under its mark; and the answer cells that are blank."""
     work: list[object] = []
@@ -27,13 +54,15 @@ def answer_digests(master: Master, layout: Layout) -> tuple[dict[str, str], list
             above = layout.cells[max(place - 1, 0) : place]
             followers += [c for c in above if c.cell.cell_type == "markdown" and not c.is_untouched]
         own = [cell.cell for cell in (placed, *followers) if cell.cell.source.strip()]
+        if slot.role is Role.ANSWER and placed.is_blank:
+            counted = {id(cell) for cell in followers}
+            own += [cell.cell for cell in work_beside(layout, place) if id(cell) not in counted]
         written: list[object] = [(squeezed(cell.source), cell.attachments) for cell in own]
         if slot.role is Role.ANSWER:
             work = written if tested or slot.points is not None else [*work, *written]
             tested = slot.points is not None
             digests[key] = digest(written)
-            continued = any(cell.cell_type == slot.cell_type == "markdown" for cell in own[1:])
-            if (placed.is_untouched and not continued) or not own:
+            if placed.is_blank and not work_beside(layout, place):
                 blank.append(key)
         elif slot.role is Role.TEST:
             digests[key], tested = digest(work), True

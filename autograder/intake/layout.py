@@ -28,6 +28,15 @@ class Placed:
     def is_untouched(self) -> bool:
         return self.slot is not None and _is_untouched(self.cell, self.slot)
 
+    @property
+    def is_blank(self) -> bool:
+        return self.is_untouched or not (self.cell.source.strip() or self.cell.attachments)
+
+    @property
+    def is_students_work(self) -> bool:
+        """Whether the student added this cell, or changed one that was theirs to change."""
+        return (self.slot is None or self.slot.is_students) and not self.is_blank
+
 
 @dataclass
 class Layout:

@@ -28,6 +28,7 @@ class Cell:
     cell_id: str | None = None
     attachments: dict[str, dict[str, str]] = field(default_factory=dict, compare=False)
     as_released: bool = False  # unedited, even if the master has changed since
+    tags: tuple[str, ...] = ()
 
 
 def _get(value: Any, *keys: str) -> Any:
@@ -72,7 +73,9 @@ def _cell(raw: Any, number: int) -> Cell:
     grade_id = _text(_get(raw, "metadata", "nbgrader", "grade_id"))
     cell_id = _text(raw.get("id") or _get(raw, "metadata", "id"))
     as_released = _matches_checksum(kind, source, _get(raw, "metadata", "nbgrader"))
-    return Cell(kind, source, grade_id, cell_id, _images(raw.get("attachments")), as_released)
+    listed = _get(raw, "metadata", "tags")
+    tags = tuple(map(str, listed)) if isinstance(listed, list) else ()
+    return Cell(kind, source, grade_id, cell_id, _images(raw.get("attachments")), as_released, tags)
 
 
 def _without_data(cells: Iterable[Cell]) -> Iterator[Cell]:

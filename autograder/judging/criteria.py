@@ -19,7 +19,15 @@ def probe_for(
     exercise: Exercise, cases: Sequence[Case | Example], seconds: float, source: str = ""
 ) -> Probe:
     inputs = [public(case.inputs) for case in cases]
-    return Probe(exercise.name, inputs, seconds, exercise.probe_source, exercise.forbid, source)
+    return Probe(
+        exercise.name,
+        inputs,
+        seconds,
+        exercise.probe_source,
+        exercise.forbid,
+        source,
+        exercise.given_modules,
+    )
 
 
 def _cause(exercise: Exercise, call: Outcome) -> str:

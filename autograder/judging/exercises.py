@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from autograder.authoring.exercise import Exercise
 from autograder.intake.layout import Layout
@@ -12,7 +11,7 @@ from autograder.judging.key import Grader
 from autograder.results import Mark
 from autograder.sandbox.failures import Failure
 from autograder.sandbox.outcome import Outcome
-from autograder.sandbox.runner import Probe, Run, run_notebook
+from autograder.sandbox.runner import Files, Probe, Run, run_notebook
 from probbook.selfcheck import Example
 from probbook.selfcheck.diagnosis import Match, in_order
 from probbook.selfcheck.examples import Trial
@@ -63,7 +62,7 @@ def _explained(mark: Mark, wrong: _Wrong, replies: Iterator[list[Outcome]]) -> M
 
 
 def mark_exercises(
-    grader: Grader, files: dict[str, Path], notebook: str, layout: Layout, run: Run
+    grader: Grader, files: Files, notebook: str, layout: Layout, run: Run
 ) -> dict[str, Mark]:
     """Each exercise's mark, by name, from the `run` of a submission on the marked inputs."""
     assignment, marks, wrong = grader.assignment, {}, []

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from autograder.assignment.assignment import Assignment
 from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.outcome import Outcome
 from probbook.selfcheck.examples import Example, Mistake
 
 
@@ -21,6 +22,7 @@ class Reference:
 class AnswerKey:
     references: dict[str, Reference] = field(default_factory=dict)  # by exercise
     failures: list[str] = field(default_factory=list)  # tests that the solution itself fails
+    cells: dict[str, list[Outcome]] = field(default_factory=dict)  # by notebook, for each slot
 
 
 @dataclass(frozen=True)

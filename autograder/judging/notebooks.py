@@ -1,66 +1,38 @@
 """Mark one submission: take its notebooks in, run them, and judge what came back."""
 
-import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from autograder.assignment.assignment import Assignment
 from autograder.assignment.fingerprints import software
-from autograder.authoring.master import Master, Role
+from autograder.authoring.master import Role
 from autograder.intake.choosing import choose, list_files
 from autograder.intake.digests import answer_digests
-from autograder.intake.layout import Layout, from_master
+from autograder.intake.layout import from_master
 from autograder.judging.asserts import mark_test
-from autograder.judging.criteria import probe_for
+from autograder.judging.doubts import doubts
 from autograder.judging.exercises import mark_exercises
 from autograder.judging.key import Grader
+from autograder.judging.running import Executed, run_submission
 from autograder.results import Mark, Result, cell_key
-from autograder.sandbox.launcher import Launcher
-from autograder.sandbox.runner import Run, run_notebook
 
 
-@dataclass(frozen=True)
-class Executed:
-    master: Master
-    layout: Layout
-    run: Run
-
-
-def run_in_turn(
-    assignment: Assignment, launcher: Launcher, files: dict[str, Path], layouts: Sequence[Layout]
-) -> list[Run]:
-    """Run each notebook beside the files that the one before it left, as nbgrader does."""
-    probes = [
-        probe_for(exercise, assignment.marked_cases[name], assignment.seconds(name))
-        for name, exercise in assignment.exercises.items()
-    ]
-    launcher.start()
-    runs = []
-    with tempfile.TemporaryDirectory(dir=launcher.scratch, ignore_cleanup_errors=True) as folder:
-        for number, layout in enumerate(layouts, 1):
-            keep = Path(folder, str(number)) if number < len(layouts) else None
-            runs.append(run_notebook(launcher, files, assignment.steps(layout), probes, keep=keep))
-            if keep is not None and keep.exists():
-                files = list_files(keep) | assignment.files_for({})
-    return runs
-
-
-def _marks(done: Executed, probed: dict[str, Mark], blank: list[str]) -> Iterator[Mark]:
+def _marks(done: Executed, probed: dict[str, Mark], blank: list[str], work: str) -> Iterator[Mark]:
     trouble = ""  # with the latest answer cell, which would explain a lost mark
     for place, placed in enumerate(done.layout.cells):
-        slot, outcome = placed.slot, done.run.cells[place]
+        slot, shown = placed.slot, done.shown[place]
         if slot is None:
             continue
         if slot.role is Role.ANSWER and placed.deleted:
             trouble = "The answer cell is missing from the submission."
         elif slot.role is Role.ANSWER:
-            failed = outcome.failed and not outcome.is_unattempted
-            trouble = f"The answer cell failed. {outcome.traceback()[-1]}" if failed else ""
+            failed = shown.failed and not shown.is_unattempted
+            trouble = f"The answer cell failed. {shown.traceback()[-1]}" if failed else ""
         if slot.points is None or slot.grade_id is None:
             continue
         if slot.role is Role.TEST:
-            mark = probed.get(slot.grade_id) or mark_test(done.master, slot, outcome)
+            outcome, key = done.run.cells[place], done.keys[place]
+            mark = probed.get(slot.grade_id) or mark_test(done.master, slot, outcome, key, work)
             if trouble and mark.automatic != mark.points:
                 mark = replace(mark, note=f"{mark.note} {trouble}".strip())
         else:
@@ -72,11 +44,10 @@ def _marks(done: Executed, probed: dict[str, Mark], blank: list[str]) -> Iterato
 
 
 def _stops(done: Executed) -> Iterator[str]:
-    for place, outcome in done.run.cells.items():
-        placed = done.layout.cells[place]
-        if outcome.stopped and not (placed.slot and placed.slot.is_secret):
+    for placed, shown in zip(done.layout.cells, done.shown, strict=True):
+        if shown.stopped:
             start = placed.cell.source.strip().partition("\n")[0][:40]
-            yield f"The cell that begins “{start}” {outcome.stopped}. The run went on after it."
+            yield f"The cell that begins “{start}” {shown.stopped}. The run went on after it."
 
 
 def mark_submission(grader: Grader, folder: Path) -> tuple[Result, list[Executed]]:
@@ -97,17 +68,20 @@ def mark_submission(grader: Grader, folder: Path) -> tuple[Result, list[Executed
         answers |= digests
         blank += unanswered
         layouts.append(layout)
-    files = assignment.files_for(submitted)
-    runs = run_in_turn(assignment, grader.launcher, files, layouts)
-    executed = [Executed(*parts) for parts in zip(masters, layouts, runs, strict=True)]
-    marks = [
-        replace(mark, automatic=0.0, note="The notebook was not handed in.")
-        if done.master.name in missing
-        else mark
-        for done in executed
-        for mark in _marks(
-            done, mark_exercises(grader, files, done.master.name, done.layout, done.run), blank
-        )
-    ]
+    executed = run_submission(grader, assignment.files_for(submitted), layouts)
+    work = "\n".join(
+        c.cell.source for layout in layouts for c in layout.cells if c.is_students_work
+    )
+    doubted, marks = dict(doubts(executed, list(assignment.exercises), work)), []
+    for done in executed:
+        probed = mark_exercises(grader, done.files, done.master.name, done.layout, done.run)
+        for mark in _marks(done, probed, blank, work):
+            if done.master.name in missing:
+                mark = replace(
+                    mark, automatic=0.0, note="The notebook was not handed in.", doubt=""
+                )
+            elif mark.key in doubted and mark.automatic != mark.points and not mark.doubt:
+                mark = replace(mark, doubt=doubted[mark.key])
+            marks.append(mark)
     repairs += [stop for done in executed for stop in _stops(done)]
     return Result(fingerprint, software(), None, "", repairs, marks, answers, blank), executed

@@ -18,6 +18,7 @@ from autograder.errors import CourseError, GraderError, UnreadableError
 from autograder.files import digest, digest_files, write_atomically
 from autograder.intake.choosing import list_files
 from autograder.judging.key import Grader
+from autograder.preparation.nbgrader_options import refuse_unfollowed_options
 from autograder.preparation.references import run_probes
 from autograder.preparation.solving import run_tests
 from autograder.sandbox.launcher import Launcher
@@ -63,6 +64,7 @@ def _inputs(course: Course, name: str) -> tuple[dict[str, Path], list[Path]]:
 def opened(course: Course, name: str, *, trusted: bool = False) -> Iterator[Grader]:
     """The grader's launcher starts only if some code has to run."""
     course.require(name)
+    refuse_unfollowed_options(course)
     course.state.mkdir(parents=True, exist_ok=True)
     is_markdown = course.markdown_master(name) is not None
     exercises = load_checks(course.solutions / name / "checks") if is_markdown else {}

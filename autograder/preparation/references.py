@@ -113,7 +113,9 @@ def run_probes(assignment: Assignment, launcher: Launcher) -> tuple[Assignment, 
     assert assignment.source is not None
     packed = {name: reference.selfcheck for name, reference in references.items()}
     source = with_data_cell(assignment.source, packed) if packed else assignment.source
-    return replace(assignment, source=source), AnswerKey(references)
+    return replace(assignment, source=source), AnswerKey(
+        references, cells={assignment.name: list(run.cells.values())}
+    )
 
 
 def run_on_key(

@@ -1,12 +1,14 @@
 """Run an ordinary assignment's own solution, to see that it works here."""
 
+from dataclasses import replace
+
 from autograder.assignment.assignment import Assignment
 from autograder.authoring.master import Role
 from autograder.errors import CourseError
 from autograder.intake.layout import from_master
-from autograder.judging.asserts import mark_test
+from autograder.judging.asserts import solution_fails
 from autograder.judging.key import AnswerKey
-from autograder.judging.notebooks import run_in_turn
+from autograder.judging.running import run_in_turn, with_notebooks
 from autograder.sandbox.launcher import Launcher
 
 # If the solution itself fails like this, the machine or the sandbox is at fault, and so would
@@ -17,15 +19,18 @@ SETUP_ERRORS |= {"OSError", "PermissionError", "FileNotFoundError"}
 
 def run_tests(assignment: Assignment, launcher: Launcher) -> tuple[Assignment, AnswerKey]:
     """Find which of an ordinary assignment's tests its own solution fails."""
-    failed = []
+    failed, cells = [], {}
     keys = [from_master(master, solved=True) for master in assignment.masters]
-    runs = run_in_turn(assignment, launcher, assignment.support, keys)
+    steps = [[replace(step, draw=False) for step in assignment.steps(key)] for key in keys]
+    runs = run_in_turn(
+        assignment, launcher, with_notebooks(assignment, assignment.support, keys), steps
+    )
     for master, key, run in zip(assignment.masters, keys, runs, strict=True):
+        cells[master.name] = list(run.cells.values())
         failures = [
-            f"{master.name}/{slot.grade_id}: {' '.join(outcome.traceback()[-1:]).strip(': ')}"
+            f"{master.name}/{slot.grade_id}: {outcome.traceback()[-1] or 'it gives no full credit'}"
             for slot, outcome in zip(master.slots, run.cells.values(), strict=True)
-            if slot.role is Role.TEST
-            and (outcome.failed or mark_test(master, slot, outcome).automatic != slot.points)
+            if slot.role is Role.TEST and solution_fails(slot, outcome)
         ]
         failed += failures
         for placed, outcome in zip(key.cells, run.cells.values(), strict=True):
@@ -36,4 +41,4 @@ def run_tests(assignment: Assignment, launcher: Launcher) -> tuple[Assignment, A
                     f"{outcome.traceback()[-1]}\nInstall what it needs, or see c.Probbook's "
                     "readable, cell_seconds and memory_mb."
                 )
-    return assignment, AnswerKey(failures=failed)
+    return assignment, AnswerKey(failures=failed, cells=cells)

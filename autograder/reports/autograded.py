@@ -6,13 +6,11 @@ from typing import Any
 
 from autograder.authoring.master import Role
 from autograder.intake.layout import Placed
-from autograder.judging.notebooks import Executed
+from autograder.judging.running import Executed
 from autograder.results import Mark
 from autograder.sandbox.outcome import Outcome
 
 AS_TYPED = "probbook_as_typed"  # the metadata that holds a cell's text, if `inert` changed it
-HIDDEN = "[a line of a hidden test]"
-TELLING_LENGTH = 12  # shorter lines, such as "else:", give nothing away
 # A space after "<" reads the same in maths and code, and stops it from opening a tag.
 TAG = re.compile(r"<(?=[A-Za-z/!?])")
 # Only web links and embedded pictures stay links; a remote picture would report who opened it.
@@ -33,19 +31,13 @@ def _stream(text: str, name: str = "stdout") -> dict[str, Any]:
     return {"output_type": "stream", "name": name, "text": text}
 
 
-def _outputs(outcome: Outcome, secrets: Iterable[str]) -> list[dict[str, Any]]:
-    def redacted(text: str) -> str:
-        for secret in secrets:
-            text = text.replace(secret, HIDDEN)
-        return text
-
+def _outputs(outcome: Outcome) -> list[dict[str, Any]]:
     outputs = []
     for kind, content in outcome.outputs:
-        content = content if kind.startswith("image") else redacted(content)
         display = {"output_type": "display_data", "data": {kind: content}, "metadata": {}}
         outputs.append(display if "/" in kind else _stream(content, kind))
     if outcome.failed:
-        story = [redacted(line) for line in outcome.traceback()]
+        story = outcome.traceback()
         outputs.append({"output_type": "error", "ename": "Error", "evalue": "", "traceback": story})
     return outputs
 
@@ -54,15 +46,6 @@ def _summary(mark: Mark) -> str:
     lines = [f"{mark.automatic:g} of {mark.points:g} points. {mark.note}".strip()]
     lines += [f"{'✓' if c.passed else '✗'} {c.name} {c.problem}".strip() for c in mark.criteria]
     return "\n".join([*lines, *mark.advice]).strip() + "\n"
-
-
-def _secrets(done: Executed) -> list[str]:
-    known = "\n".join(placed.cell.source for placed in done.layout.cells)
-    lines = {
-        line.strip() for s in done.master.slots if s.is_secret for line in s.marked.splitlines()
-    }
-    telling = [line for line in lines if len(line) >= TELLING_LENGTH and line not in known]
-    return sorted(telling, key=lambda line: (-len(line), line))
 
 
 def _text_cell(placed: Placed) -> dict[str, Any]:
@@ -78,14 +61,13 @@ def _text_cell(placed: Placed) -> dict[str, Any]:
 
 def autograded_notebook(done: Executed, marks: Iterable[Mark]) -> dict[str, Any]:
     by_id = {mark.grade_id: mark for mark in marks if mark.notebook == done.master.name}
-    secrets = _secrets(done)
     cells = []
     for place, placed in enumerate(done.layout.cells):
-        slot, outcome = placed.slot, done.run.cells[place]
+        slot, outcome = placed.slot, done.shown[place]
         if placed.cell.cell_type != "code":
             cell = _text_cell(placed)
         else:
-            outputs = [] if slot and slot.is_secret else _outputs(outcome, secrets)
+            outputs = _outputs(outcome)
             if slot and slot.role is Role.TEST:
                 outputs.append(_stream(_summary(by_id[slot.grade_id or ""])))
             source = placed.cell.source

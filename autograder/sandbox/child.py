@@ -1,5 +1,6 @@
 """The life of one sandbox: confine itself, then answer requests until it is killed."""
 
+import multiprocessing.process
 import os
 import pickle
 import socket
@@ -7,45 +8,57 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from autograder import limits
 from autograder.sandbox import wire
 from autograder.sandbox.failures import Failure
+from autograder.sandbox.folders import Folders
 from autograder.sandbox.interpreter import Interpreter
-from autograder.sandbox.shell import Shell
+from autograder.sandbox.kernel.notebook import Notebook
+from autograder.sandbox.kernel.shell import Shell
+from autograder.sandbox.policy import Policy
+from autograder.sandbox.refusals import LOG_VARIABLE
 
-Confine = Callable[[Path], int | None]
+Confine = Callable[[Folders], int | None]
 
 
-def _move_in(folder: Path) -> None:
-    os.chdir(folder)
-    (folder / ".tmp").mkdir(exist_ok=True)
-    tempfile.tempdir = os.environ["TMPDIR"] = str(folder / ".tmp")
-    os.environ["HOME"] = str(folder)
+def _move_in(folders: Folders) -> None:
+    os.chdir(folders.work)
+    multiprocessing.process.ORIGINAL_DIR = str(folders.work)  # type: ignore[attr-defined]
+    tempfile.tempdir = str(folders.temporary)
+    os.environ.update(HOME=str(folders.home), TMPDIR=tempfile.tempdir, PWD=str(folders.work))
+    os.environ[LOG_VARIABLE] = str(folders.refusals)
+    del os.environ["MPLCONFIGDIR"]  # it is closed from here on
+    sys.dont_write_bytecode = True
     sys.path.insert(0, "")
     nowhere = os.open(os.devnull, os.O_RDWR)
-    for standard in (0, 1, 2):
-        os.dup2(nowhere, standard)
+    os.dup2(nowhere, 0)
     os.close(nowhere)
 
 
-def serve(shell: Shell, confine: Confine | None, folder: Path, link: int, progress: int) -> None:
+def serve(
+    shell: Shell,
+    policy: Policy,
+    confine: Confine | None,
+    folders: Folders,
+    link: int,
+    progress: int,
+) -> None:
     channel = socket.socket(fileno=link)
     pid = os.getpid()
     try:
         os.setsid()
-        _move_in(folder)
-        listeners = [listener] if confine and (listener := confine(folder)) else []
+        _move_in(folders)
+        listeners = [listener] if confine and (listener := confine(folders)) else []
     except Exception as error:
         channel.sendall(wire.encode({"unconfined": f"{type(error).__name__}: {error}"}))
         return
+    interpreter = Interpreter(Notebook(shell, policy, folders, progress))
     socket.send_fds(channel, [wire.encode({"pid": pid})], listeners)
     for listener in listeners:
         os.close(listener)
 
-    interpreter = Interpreter(shell, progress)
     requests = channel.makefile("rb")
 
     def answer(size: int) -> bytes:

@@ -1,18 +1,20 @@
 """What runs inside a sandbox: cells, and then probes of the answers that they defined."""
 
 import builtins
-import linecache
 import os
 import random
 import sys
 import traceback
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from autograder.sandbox.failures import Failure
-from autograder.sandbox.shell import OUTPUTS, Shell, StatementSkipped
-from probbook.selfcheck.forbidden import ForbiddenCallError
+from autograder.sandbox.kernel import figures
+from autograder.sandbox.kernel.notebook import Notebook
+from probbook.selfcheck.forbidden import ForbiddenCallError, needs_watching
 from probbook.selfcheck.plain import NotPlainError
 from probbook.selfcheck.trial import attempt
 
@@ -58,70 +60,51 @@ def _credit(value: Any) -> Reply:
     native = isinstance(value, int | float) and not isinstance(value, np.generic)
     if getattr(value, "shape", None) == () and hasattr(value, "item"):
         value = value.item()
+    elif isinstance(value, Fraction | Decimal):
+        value = float(value)
     return {"value": value, "native": native} if type(value) in (bool, int, float) else {}
 
 
 class Interpreter:
     """Each public method answers one kind of request."""
 
-    def __init__(self, shell: Shell, progress: int) -> None:
-        self.shell, self.progress = shell, progress
-        self.namespace = shell.user_ns
+    def __init__(self, notebook: Notebook) -> None:
+        self.notebook, self.namespace = notebook, notebook.shell.user_ns
         self.snapshots: dict[str, dict[str, Any]] = {}
         self.final: dict[str, Any] | None = None
-        self.folder = os.getcwd()  # noqa: PTH109
         seed_generators()
 
-    def cell(self, source: str, stop: int | None, secret: bool) -> Reply:
-        """Run a cell, or only its first `stop` statements."""
-        started = 0
-
-        def before_statement() -> None:
-            nonlocal started
-            if started == stop:
-                raise StatementSkipped
-            os.pwrite(self.progress, started.to_bytes(8), 0)
-            started += 1
-            if secret:  # or a traceback printed by the student's code would quote it
-                for name in linecache.cache.keys() - known:
-                    if name.startswith("<ipython-input"):
-                        linecache.cache[name] = (0, None, [], name)
-
-        known = set(linecache.cache) if secret else set()
-        self.shell.before_statement = before_statement
-        self.shell.current_source = source
-        self.shell.capture()
-        # Some tests read an answer's text from `In`, so cells go there, unless they are secret.
-        assert self.shell.history_manager is not None
-        self.shell.history_manager.store_inputs(
-            self.shell.execution_count, "" if secret else source
-        )
-        result = self.shell.run_cell(source, store_history=False)
-        self.shell.execution_count += 1
-        self.shell.current_source, self.shell.last_execution_result = "", None
+    def cell(
+        self, source: str, stop: int | None, students: bool, given: list[str] | None, draw: bool
+    ) -> Reply:
+        notebook = self.notebook
+        figures.DRAWING = draw
+        value = notebook.run(source, stop, students, given)
         for name, snapshot in self.snapshots.items():
             # Of two definitions the later stands, even if it comes after the check.
             if callable(answer := self.namespace.get(name)) and answer is not snapshot.get(name):
                 self.snapshot(name)
-        error = result.error_before_exec or result.error_in_exec
-        if error is not None:
-            return {"outputs": OUTPUTS.finished(), **_failure(error)}
-        quiet = self.shell.displayhook.semicolon_at_end_of_expression(source)
-        return {"outputs": OUTPUTS.finished(), **({} if quiet else _credit(result.result))}
+        reply = _credit(value) if notebook.error is None else _failure(notebook.error)
+        if notebook.testimony:
+            reply["testimony"] = notebook.testimony.reply(value)
+        return reply | {"outputs": notebook.outputs.finished()}
 
     def snapshot(self, name: str) -> Reply:
         """Keep the names as they stand at an exercise's check, safe from later cells."""
         self.snapshots[name] = dict(self.namespace)
         return {}
 
-    def select(self, name: str, probe: str, replacement: str, forbid: list[str]) -> Reply:
+    def select(
+        self, name: str, probe: str, replacement: str, forbid: list[str], given_modules: list[str]
+    ) -> Reply:
         """Get ready to try the answer called `name`, or a `replacement` for it."""
         if self.final is None:
             self.final = {k: v for k, v in self.namespace.items() if not hasattr(builtins, k)}
         self.namespace.clear()
         self.namespace.update(self.final | self.snapshots[name])
-        self.shell.capture()
-        os.chdir(self.folder)
+        self.notebook.reset_streams()
+        figures.DRAWING = False
+        os.chdir(self.notebook.work)
         seed_generators()
         scope: dict[str, Any] = {"__name__": "__main__"}
         try:
@@ -131,16 +114,18 @@ class Interpreter:
             return _failure(error)
         if not callable(self.namespace.get(name)):
             return {"failure": Failure.UNDEFINED}
-        self.trial = (self.namespace[name], scope.get("_probe"), forbid)
-        return {}
+        self.trial = (self.namespace[name], scope.get("_probe"), forbid, given_modules)
+        return {"watched": needs_watching(self.namespace[name], forbid)}
 
     def call(self, inputs: dict[str, Any]) -> Reply:
-        answer, probe, forbid = self.trial
+        answer, probe, forbid, given_modules = self.trial
+        self.notebook.begin_request()
         try:
-            return {"value": attempt(answer, inputs, probe, forbid)}
+            return {"value": attempt(answer, inputs, probe, forbid, given_modules=given_modules)}
         except ForbiddenCallError as call:
             return {"failure": Failure.FORBIDDEN, "message": str(call)}
         except NotPlainError as error:
             return {"failure": Failure.NOT_PLAIN, "message": str(error)}
         except BaseException as error:
+            self.notebook.denials.in_error(error)
             return _failure(error)

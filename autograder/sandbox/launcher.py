@@ -7,7 +7,8 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -15,12 +16,19 @@ from autograder.course import Course
 from autograder.errors import CourseError, GraderError
 from autograder.limits import MB
 from autograder.sandbox import wire
-from autograder.sandbox.policy import Policy, import_path, readable_paths
+from autograder.sandbox.folders import Folders
+from autograder.sandbox.kernel.commands import link_shell
+from autograder.sandbox.kernel.installers import installers_folder, write_installers
+from autograder.sandbox.policy import Policy, editable_packages, import_path, readable_paths
 from autograder.sandbox.session import NotConfinedError, Session
 
 ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "USER": "student",
+    "SHELL": "/bin/bash",
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "PIP_NO_INDEX": "1",
+    "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's n_jobs gives the same results in one process
     "NBGRADER_EXECUTION": "autograde",
     # One thread and one hash seed make a mark the same on every run.
     "OMP_NUM_THREADS": "1",
@@ -41,6 +49,15 @@ class NoSandboxError(CourseError):
             "5.13 or later with Landlock enabled, and libseccomp. To run students' code with all "
             "of your own rights, pass --no-sandbox."
         )
+
+
+def _link_editable_packages(folder: Path) -> Path:
+    """A Python that a notebook starts could not find them, as it may not list the checkout."""
+    folder.mkdir()
+    for package in editable_packages():
+        with suppress(FileExistsError):
+            (folder / package.name).symlink_to(package)
+    return folder
 
 
 class Launcher:
@@ -77,7 +94,8 @@ class Launcher:
             return
         try:
             self._start_zygote()
-            self.session(self.scratch).close()
+            with self.folders() as folders:
+                self.session(folders).close()
         except NotConfinedError as error:
             self.__exit__()
             if not (self.trusted and self.confined):
@@ -90,11 +108,18 @@ class Launcher:
         self.scratch = Path(tempfile.mkdtemp(prefix="probbook-")).resolve()
         if self.user is not None:
             self.scratch.chmod(0o711)  # the way to each sandbox's own folder
+        write_installers(installers := installers_folder(self.scratch))
+        link_shell(installers)
+        links = _link_editable_packages(self.scratch / "packages")
         extra = [course.home / Path(path).expanduser() for path in settings.readable]
         closed = [course.home, course.root, Path.home()]
         self.policy = Policy(
             confined=self.confined,
-            readable=readable_paths(extra, closed, [*course.private_folders(), self.scratch]),
+            readable=[
+                installers,
+                links,
+                *readable_paths(extra, closed, [*course.private_folders(), self.scratch]),
+            ],
             memory_bytes=settings.memory_mb * MB,
             disk_bytes=settings.disk_mb * MB,
             processes=settings.processes,
@@ -104,11 +129,13 @@ class Launcher:
             **{name: os.environ[name] for name in INHERITED if name in os.environ},
             **ENVIRONMENT,
             "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
-            "PYTHONPATH": os.pathsep.join(import_path()),
+            "PYTHONPATH": os.pathsep.join([*import_path(), str(links)]),
             "HOME": str(self.scratch),
             "MPLCONFIGDIR": str(course.state / "matplotlib"),  # keeps the font list between runs
             **settings.environment,
         }
+        for name in ("PATH", "PYTHONPATH"):
+            environment[name] = f"{installers}{os.pathsep}{environment[name]}"
         self.control, theirs = socket.socketpair(type=socket.SOCK_DGRAM)
         with theirs:
             self.zygote = subprocess.Popen(
@@ -131,8 +158,14 @@ class Launcher:
         if failure := wire.decode(self.control.recv(8192)).get("unconfined"):
             raise NotConfinedError(failure)
 
-    def session(self, folder: Path) -> Session:
+    @contextmanager
+    def folders(self) -> Iterator[Folders]:
+        with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as name:
+            (folders := Folders(Path(name))).create()
+            yield folders
+
+    def session(self, folders: Folders, *, exact: bool = False) -> Session:
         try:
-            return Session(self.control, folder, self.policy)
+            return Session(self.control, folders, self.policy, exact=exact)
         except OSError as error:
             raise GraderError(f"a sandbox could not be started: {error}") from error

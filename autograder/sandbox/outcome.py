@@ -9,6 +9,7 @@ from typing import Any
 from autograder import limits
 from autograder.sandbox.failures import Failure
 from autograder.sandbox.outputs import CUT, IMAGE_TYPES
+from autograder.sandbox.refusals import Refusal
 from probbook.selfcheck.plain import MAX_DEPTH
 
 TEXT_KINDS = ("stdout", "stderr", "text/plain")
@@ -16,7 +17,7 @@ KNOWN_ERRORS = {name for name in dir(builtins) if name.endswith("Error")} | {"Li
 EXPLAINED = {
     "NotImplementedError": "Not attempted.",
     "SystemExit": "Your code called exit().",
-    "EOFError": "Your code called input(), but nobody is at the keyboard during grading.",
+    "StdinNotImplementedError": "Your code called input(), but nobody is at the keyboard.",
 }
 # A sandbox cannot claim the failures that only the grader finds.
 REPORTED = {f.value: f for f in Failure if f not in (Failure.STOPPED, Failure.MALFORMED)}
@@ -65,6 +66,24 @@ def _outputs(items: Any, room: int) -> list[tuple[str, str]]:
 
 
 @dataclass(frozen=True)
+class Testimony:
+    """What a test cell itself printed or reported, without the answer's output or warnings."""
+
+    stdout: str = ""
+    stderr: str = ""
+    reports_failure: bool = False  # its last value is a test runner's report of failure
+
+    @classmethod
+    def from_reply(cls, said: Any) -> "Testimony":
+        said = said if isinstance(said, dict) else {}
+        return cls(
+            _text(said.get("stdout")),
+            _text(said.get("stderr")),
+            said.get("reports_failure") is True,
+        )
+
+
+@dataclass(frozen=True)
 class Outcome:
     value: Any = None
     native: bool = False  # whether a cell's value was one of Python's own numbers
@@ -74,9 +93,13 @@ class Outcome:
     line: int = 0
     trace: list[str] = field(default_factory=list)
     outputs: list[tuple[str, str]] = field(default_factory=list)
+    testimony: Testimony = Testimony()
+    refusals: tuple[Refusal, ...] = ()
 
     @classmethod
-    def from_reply(cls, reply: dict[str, Any], room: int) -> "Outcome":
+    def from_reply(
+        cls, reply: dict[str, Any], room: int, refusals: tuple[Refusal, ...]
+    ) -> "Outcome":
         if nested_deeper(reply.get("value"), MAX_DEPTH + 1):
             return cls(failure=Failure.TOO_LARGE)
         failure = _text(reply.get("failure"))
@@ -89,6 +112,8 @@ class Outcome:
             line=reply["line"] if type(reply.get("line")) is int else 0,
             trace=[_text(entry, 300) for entry in _items(reply.get("trace"), 10)],
             outputs=_outputs(reply.get("outputs"), room),
+            testimony=Testimony.from_reply(reply.get("testimony")),
+            refusals=refusals,
         )
 
     @property

@@ -1,13 +1,20 @@
 """Collect what a cell prints and displays, up to the limits."""
 
 import base64
-import io
 from typing import Any
 
 from autograder import limits
 
 CUT = "\n[The rest of this output was cut.]\n"
 IMAGE_TYPES = ("image/png", "image/jpeg")
+RICH_TEXT_TYPES = ("text/markdown", "text/latex", "text/html")
+
+
+def shown_text(data: dict[str, Any]) -> str:
+    """The plain form of a display, unless that only names its class."""
+    text = str(data.get("text/plain", ""))
+    rich = [data[kind] for kind in RICH_TEXT_TYPES if kind in data]
+    return str(rich[0]) if rich and (not text or text.endswith(" object>")) else text
 
 
 class Outputs:
@@ -34,7 +41,7 @@ class Outputs:
     def add_display(self, data: dict[str, Any]) -> None:
         kind = next((kind for kind in IMAGE_TYPES if kind in data), None)
         if kind is None:
-            self.add_text("text/plain", str(data.get("text/plain", "")))
+            self.add_text("text/plain", shown_text(data))
             return
         image = data[kind] if isinstance(data[kind], str) else base64.b64encode(data[kind]).decode()
         if len(image) > self.image_room:
@@ -51,22 +58,3 @@ class Outputs:
 
     def finished(self) -> list[list[str]]:
         return [*self.items, ["stderr", CUT]] if self.cut else self.items
-
-
-class Stream(io.TextIOBase):
-    encoding = "utf-8"
-
-    def __init__(self, name: str, outputs: Outputs) -> None:
-        self.name, self.outputs = name, outputs
-
-    def write(self, text: str) -> int:
-        if not isinstance(text, str):
-            raise TypeError(f"write() argument must be str, not {type(text).__name__}")
-        if self.outputs.text_room:
-            self.outputs.add_text(self.name, text)
-        else:  # a loop that prints megabytes should not also run out of time
-            self.outputs.cut = True
-        return len(text)
-
-    def writable(self) -> bool:
-        return True

@@ -10,7 +10,9 @@ from pathlib import Path
 SYSTEM = """
 /usr /bin /lib /lib64 /sbin /nix/store /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime
 /etc/mime.types /etc/os-release /etc/timezone /dev/random /dev/urandom /dev/zero /proc/cpuinfo
-/proc/meminfo /proc/stat /sys/devices/system/cpu
+/proc/meminfo /proc/stat /sys/devices/system/cpu /etc/passwd /etc/group /etc/nsswitch.conf
+/etc/debian_version /etc/lsb-release /etc/ssl/certs /etc/ssl/openssl.cnf /proc/loadavg /proc/uptime
+/proc/version
 """
 
 
@@ -28,11 +30,15 @@ def python_folders() -> Iterator[Path]:
     """The interpreter and its libraries, without the projects that they may sit in."""
     for prefix in {sys.prefix, sys.base_prefix}:
         yield from (Path(prefix, part) for part in ("bin", "lib", "lib64", "share", "pyvenv.cfg"))
+    yield from map(Path, [*site.getsitepackages(), site.getusersitepackages()])
+    yield from editable_packages()
+
+
+def editable_packages() -> Iterator[Path]:
+    """An editable install puts a whole checkout on the path. Only its packages are needed."""
     installed = [*site.getsitepackages(), site.getusersitepackages()]
-    yield from map(Path, installed)
     for entry in import_path():
         if entry not in installed and not entry.startswith(f"{sys.base_prefix}/lib"):
-            # An editable install puts a whole checkout on the path. Only its packages are needed.
             yield from (marker.parent for marker in Path(entry).glob("*/__init__.py"))
 
 

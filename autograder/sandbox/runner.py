@@ -7,7 +7,6 @@ Sound work, which is most work, thus pays for a single fork.
 
 import ast
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -19,12 +18,14 @@ from autograder.errors import GraderError
 from autograder.sandbox.failures import Failure
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.outcome import Outcome
-from autograder.sandbox.session import Session, Stopped
+from autograder.sandbox.session import DiskOverrun, Session, Stopped
 
 # Once the student's extra cells have used this many cells' time, only their definitions are run,
 # and at twice this, nothing. A stopped cell counts as having used all of its time.
 PATIENCE = 8
+WATCHED_FACTOR = 10  # watching for forbidden calls slows the smallest functions by less than this
 SPARE_DISK_BYTES = 8 * limits.MB
+Files = Mapping[str, Path | bytes]  # by name in the working folder
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,11 @@ class Step:
 
     source: str = ""
     seconds: float = 30
-    secret: bool = False
     scratch: bool = False
     check: str | None = None
+    students: bool = True  # whether the student wrote it
+    given: Sequence[str] | None = None  # for a test: the names of the master's files
+    draw: bool = True
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Probe:
     caller: str = ""  # source that calls the answer, where a plain call will not do
     forbid: Sequence[str] = ()
     replacement: str = ""
+    given_modules: Sequence[str] = ()
 
 
 @dataclass
@@ -58,21 +62,26 @@ class Run:
 
 
 @contextmanager
-def _sandbox(launcher: Launcher, files: Mapping[str, Path], keep: Path | None) -> Iterator[Session]:
+def _sandbox(launcher: Launcher, files: Files, keep: Path | None, exact: bool) -> Iterator[Session]:
     launcher.start()
-    with tempfile.TemporaryDirectory(dir=launcher.scratch, ignore_cleanup_errors=True) as name:
-        folder = Path(name)
+    with launcher.folders() as folders:
         for relative, source in files.items():
-            (folder / relative).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, folder / relative, follow_symlinks=False)
-        with closing(launcher.session(folder)) as session:
+            path = folders.work / relative
+            if "/" in relative:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(source, bytes):
+                path.write_bytes(source)
+            else:
+                shutil.copyfile(source, path, follow_symlinks=False)
+        with closing(launcher.session(folders, exact=exact)) as session:
             try:
                 yield session
+                session.finish()
             finally:
                 if shutil.disk_usage(launcher.scratch).free < SPARE_DISK_BYTES:
                     raise GraderError(f"the disk that holds {launcher.scratch.parent} is full")
         if keep is not None:
-            folder.rename(keep)
+            folders.work.rename(keep)
 
 
 def _definitions(source: str) -> str:
@@ -81,6 +90,10 @@ def _definitions(source: str) -> str:
         return "\n".join(ast.unparse(n) for n in ast.parse(source).body if isinstance(n, kinds))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ""
+
+
+def _stopped(session: Session, cause: Stopped) -> Outcome:
+    return Outcome(failure=Failure.STOPPED, message=str(cause), refusals=session.refusals())
 
 
 def _run_cells(session: Session, steps: Sequence[Step], run: Run) -> None:
@@ -98,14 +111,21 @@ def _run_cells(session: Session, steps: Sequence[Step], run: Run) -> None:
             if step.check:
                 session.request("snapshot", name=step.check)
                 continue
-            reply = session.request("cell", source=source, stop=stop, secret=step.secret)
+            reply = session.request(
+                "cell",
+                source=source,
+                stop=stop,
+                students=step.students,
+                given=step.given,
+                draw=step.draw,
+            )
         except Stopped as cause:
             reached = min(session.statement(), source.count("\n") + source.count(";"))
             run.stops[place] = reached if stop is None else min(reached, stop - 1)
-            run.cells[place] = Outcome(failure=Failure.STOPPED, message=str(cause))
+            run.cells[place] = _stopped(session, cause)
             raise
         spent += session.seconds_used() / step.seconds if step.scratch else 0
-        outcome = Outcome.from_reply(reply, room)
+        outcome = Outcome.from_reply(reply, room, session.refusals())
         room -= sum(len(content) for _, content in outcome.outputs)
         if stop is not None:
             outcome = replace(run.cells[place], outputs=outcome.outputs)
@@ -121,20 +141,21 @@ def _run_probe(session: Session, probe: Probe, outcomes: list[Outcome]) -> None:
             probe=probe.caller,
             replacement=probe.replacement,
             forbid=list(probe.forbid),
+            given_modules=list(probe.given_modules),
         )
+        if ready.get("watched") is True:
+            session.allow(WATCHED_FACTOR * probe.seconds)
         for inputs in probe.inputs:
             reply = ready if "failure" in ready else session.request("call", inputs=inputs)
-            outcomes.append(Outcome.from_reply(reply, 0))
+            outcomes.append(Outcome.from_reply(reply, 0, session.refusals()))
     except Stopped as cause:
-        outcomes += [Outcome(failure=Failure.STOPPED, message=str(cause))] * (
-            len(probe.inputs) - len(outcomes)
-        )
+        outcomes += [_stopped(session, cause)] * (len(probe.inputs) - len(outcomes))
         raise
 
 
 def run_notebook(
     launcher: Launcher,
-    files: Mapping[str, Path],
+    files: Files,
     steps: Sequence[Step],
     probes: Sequence[Probe] = (),
     stops: Mapping[int, int] | None = None,
@@ -145,10 +166,10 @@ def run_notebook(
     `stops` comes from an earlier run of the same steps. The working folder is moved to `keep`.
     """
     run = Run({place: Outcome() for place in range(len(steps))}, [], dict(stops or {}))
-    cells_done = False
+    cells_done = exact = False
     while not cells_done or len(run.calls) < len(probes):
         try:
-            with _sandbox(launcher, files, keep) as session:
+            with _sandbox(launcher, files, keep, exact) as session:
                 _run_cells(session, steps, run)
                 cells_done = True
                 for probe in probes[len(run.calls) :]:
@@ -156,4 +177,6 @@ def run_notebook(
                     _run_probe(session, probe, run.calls[-1])
         except Stopped:
             continue
+        except DiskOverrun:
+            cells_done, exact, run.calls = False, True, []
     return run

@@ -9,17 +9,19 @@ import socket
 import tempfile
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from autograder import limits
 from autograder.errors import GraderError
 from autograder.sandbox import wire
+from autograder.sandbox.folders import Folders
 from autograder.sandbox.policy import Policy
-from autograder.sandbox.usage import Usage, folder_bytes
+from autograder.sandbox.refusals import Refusal, Refused, read_log
+from autograder.sandbox.usage import Usage, folder_use
 
 POLL_SECONDS = 0.05
 START_SECONDS = 300
+ENTRIES_PER_CHECK = 32  # a larger folder is measured less often, so that the cost stays linear
 BACKSTOP_FACTOR, BACKSTOP_SECONDS = 50, 120
 CRASHED = "ended or crashed the Python process"
 
@@ -32,14 +34,24 @@ class Stopped(Exception):
     """The code hung, crashed or passed a limit. The text completes "Your code …"."""
 
 
+class DiskOverrun(Exception):
+    """One of several steps passed the disk limit. An `exact` session would tell which."""
+
+
 class Session:
-    def __init__(self, control: socket.socket, folder: Path, policy: Policy) -> None:
-        self.control, self.folder, self.policy = control, folder, policy
-        self.disk_ceiling = folder_bytes(folder, float("inf")) + policy.disk_bytes
+    def __init__(
+        self, control: socket.socket, folders: Folders, policy: Policy, *, exact: bool
+    ) -> None:
+        self.control, self.root, self.policy, self.exact = control, folders.root, policy, exact
+        size, self.entries = folder_use(self.root, float("inf"))
+        self.disk_ceiling = size + policy.disk_bytes
+        self.unmeasured = 0  # checks since the folder was last measured
+        self.refused: set[Refusal] = set()
+        self.log = folders.refusals.open("r+b")
         self.progress = tempfile.TemporaryFile()  # noqa: SIM115
         self.channel, theirs = socket.socketpair()
         with theirs:
-            socket.send_fds(control, [bytes(folder)], [theirs.fileno(), self.progress.fileno()])
+            socket.send_fds(control, [bytes(self.root)], [theirs.fileno(), self.progress.fileno()])
         self.channel.settimeout(START_SECONDS)
         greeting, self.listeners, _, _ = socket.recv_fds(self.channel, 8192, 1)
         if not greeting:
@@ -48,7 +60,7 @@ class Session:
             raise NotConfinedError(hello["unconfined"])
         self.channel.setblocking(False)
         self.pid: int = hello["pid"]
-        self.usage = Usage(self.pid, has_forked=not policy.confined)
+        self.usage = Usage(self.pid, has_forked=not self.listeners)
 
     def close(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -57,6 +69,7 @@ class Session:
             os.close(listener)
         self.channel.close()
         self.progress.close()
+        self.log.close()
         try:
             self.control.send(str(self.pid).encode())
         except OSError as error:
@@ -75,6 +88,16 @@ class Session:
     def statement(self) -> int:
         """Which statement of the current cell was running, counting from 0."""
         return int.from_bytes(os.pread(self.progress.fileno(), 8, 0))
+
+    def refusals(self) -> tuple[Refusal, ...]:
+        """What has been refused since this was last asked."""
+        found, self.refused = self.refused | read_log(self.log.fileno()), set()
+        return tuple(sorted(found))
+
+    def finish(self) -> None:
+        """Measure what the last checks passed over."""
+        if self.unmeasured:
+            self._check_disk()
 
     def request(self, method: str, **arguments: Any) -> dict[str, Any]:
         ticket = secrets.token_hex(8)
@@ -105,7 +128,7 @@ class Session:
                 events.modify(link, select.POLLIN | (select.POLLOUT if unsent else 0))
                 for descriptor, event in events.poll(1000 * POLL_SECONDS):
                     if descriptor != link and event & select.POLLIN:
-                        self._approve_fork(descriptor)
+                        self._answer_call(descriptor)
                     elif descriptor == link and event != select.POLLOUT:
                         if not (chunk := self.channel.recv(2**18)):
                             raise Stopped(CRASHED)
@@ -124,32 +147,65 @@ class Session:
                 self._check_space()
                 checked = time.monotonic()
 
-    def _approve_fork(self, listener: int) -> None:
-        from autograder.sandbox.syscalls import allow_fork  # Linux only
+    def _answer_call(self, listener: int) -> None:
+        from autograder.sandbox.syscalls import answer  # Linux only
 
+        if answer(listener, self._before_fork):
+            self.refused.add(Refusal(Refused.NETWORK))
+
+    def _before_fork(self) -> None:
         self.usage.has_forked = True
         if self.usage.tasks() >= self.policy.processes:
-            raise Stopped(f"started more than {self.policy.processes} processes or threads")
-        allow_fork(listener)
+            raise self._too_many_tasks()
 
     def _check_time(self, elapsed: float) -> None:
         if self.usage.has_ended():
             raise Stopped(CRASHED)
         if self.usage.cpu_seconds() - self.cpu_at_start > self.seconds:
-            raise Stopped(f"used more than {self.seconds:g} s of CPU time")
+            raise self._out_of_time(f"used more than {self.seconds:g} s of CPU time")
         self.slept += elapsed if self.usage.is_asleep() else 0
         if self.slept > self.seconds:
-            raise Stopped(f"slept or waited for more than {self.seconds:g} s")
+            raise self._out_of_time(f"slept or waited for more than {self.seconds:g} s")
         self.backstop -= elapsed
         if self.backstop < 0:
             raise GraderError("the machine was too busy to give this submission its CPU time")
 
     def _check_space(self) -> None:
-        used = folder_bytes(self.folder, self.disk_ceiling) + self.usage.deleted_file_bytes()
-        if used > self.disk_ceiling:
-            raise Stopped(f"wrote more than {self.policy.disk_bytes // limits.MB} MB of files")
+        if (
+            not self.listeners
+            and self.policy.confined
+            and self.usage.tasks() > self.policy.processes
+        ):
+            raise self._too_many_tasks()
+        self.unmeasured += 1
+        if self.exact or self.unmeasured * ENTRIES_PER_CHECK >= self.entries:
+            self._check_disk()
         if self.usage.memory_bytes() > self.policy.memory_bytes:
             raise self._out_of_memory()
 
+    def _check_disk(self) -> None:
+        size, entries = folder_use(self.root, self.disk_ceiling)
+        if size + self.usage.deleted_file_bytes() > self.disk_ceiling:
+            if not self.exact:
+                raise DiskOverrun
+            raise self._past_limit(
+                f"wrote more than {self.policy.disk_bytes // limits.MB} MB of files"
+            )
+        self.entries, self.unmeasured = entries, 0
+
     def _out_of_memory(self) -> Stopped:
-        return Stopped(f"asked for more than {self.policy.memory_bytes // limits.MB} MB of memory")
+        return self._past_limit(
+            f"asked for more than {self.policy.memory_bytes // limits.MB} MB of memory"
+        )
+
+    def _too_many_tasks(self) -> Stopped:
+        return self._past_limit(f"started more than {self.policy.processes} processes or threads")
+
+    def _out_of_time(self, deed: str) -> Stopped:
+        if len(self.usage.processes()) > 1:  # one of them may have been refused something unseen
+            self.refused.add(Refusal(Refused.PARALLEL))
+        return Stopped(deed)
+
+    def _past_limit(self, deed: str) -> Stopped:
+        self.refused.add(Refusal(Refused.LIMIT))
+        return Stopped(deed)

@@ -12,7 +12,9 @@ import socket
 import struct
 import tempfile
 import termios
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import pyseccomp as seccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, NOTIFY, Arg
@@ -32,31 +34,43 @@ rt_sigsuspend rt_sigtimedwait sched_get_priority_max sched_get_priority_min sche
 sched_getparam sched_getscheduler sched_yield select sendfile sendmsg sendto set_robust_list
 set_tid_address setitimer setrlimit shutdown sigaltstack stat statfs statx symlink symlinkat sysinfo
 tgkill time timer_create timer_delete timer_gettime timer_settime times umask uname unlink unlinkat
-wait4 waitid write writev
+wait4 waitid write writev memfd_create mknod mknodat splice timerfd_create timerfd_gettime
+timerfd_settime
 """
-# Landlock does not govern these. They succeed and do nothing, so that copying a file still works.
+# These succeed and do nothing, so that copying a file or starting a program still works.
 IGNORED = """
 chmod chown fchmod fchmodat fchown fchownat flock futimesat lchown sched_setaffinity utime utimensat
-utimes
+utimes fchmodat2 setpriority setpgid setsid
 """
 # Libraries take these errors to mean "not here", and carry on.
-REFUSED = {"socket": errno.EACCES, "listxattr": errno.ENOTSUP, "flistxattr": errno.ENOTSUP}
+UNSUPPORTED = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr"
 FCNTL = (
     *(fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD),
     *(fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_GETLK),
 )
-IOCTL = (termios.TCGETS, termios.FIONBIO, termios.FIONREAD, termios.FIOCLEX, termios.FIONCLEX)
-PR_SET_NAME, PR_GET_NAME = 15, 16
+IOCTL = (
+    termios.TCGETS,
+    termios.FIONBIO,
+    termios.FIONREAD,
+    termios.FIOCLEX,
+    termios.FIONCLEX,
+    termios.TIOCGWINSZ,
+)
+PR_SET_NAME, PR_GET_NAME, PR_SET_NO_NEW_PRIVS = 15, 16, 38
 CLONE_PARENT_OR_NAMESPACE = 0x7E028000
 
-SET_MODE_FILTER, FLAG_NEW_LISTENER = 1, 8
+SET_MODE_FILTER, FLAG_NEW_LISTENER, FLAG_WAIT_KILLABLE = 1, 8, 32
 NOTIFY_RECEIVE, NOTIFY_SEND, FLAG_CONTINUE = 0xC0502100, 0xC0182101, 1
+SOCKET_CALL = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "socket")
 
 libc = ctypes.CDLL(None, use_errno=True)
 
 
-def compile_filter() -> bytes:
-    """Build the filter once, since that takes longer than loading it."""
+def compile_filter(*, may_truncate: bool, listened: bool) -> bytes:
+    """Build the filter once, since that takes longer than loading it.
+
+    Where the grader cannot listen, forks go ahead and it counts them afterwards.
+    """
     rules = seccomp.SyscallFilter(ERRNO(errno.ENOSYS))
 
     def add(action: int, name: str, *conditions: Arg) -> None:
@@ -67,8 +81,14 @@ def compile_filter() -> bytes:
         add(ALLOW, name)
     for name in IGNORED.split():
         add(ERRNO(0), name)
-    for name, code in REFUSED.items():
-        add(ERRNO(code), name)
+    for name in UNSUPPORTED.split():
+        add(ERRNO(errno.ENOTSUP), name)
+    # The C library tries a local socket for many a lookup. The grader hears of the other kinds.
+    add(ERRNO(errno.EACCES), "socket", Arg(0, EQ, socket.AF_UNIX))
+    add(NOTIFY if listened else ERRNO(errno.EACCES), "socket", Arg(0, NE, socket.AF_UNIX))
+    add(ALLOW, "fallocate", Arg(1, EQ, 0))
+    if may_truncate:
+        add(ALLOW, "truncate")
     for name, flags in (("open", 1), ("openat", 2)):
         # Before Linux 6.2, Landlock lets a read-only open truncate the file.
         add(ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
@@ -86,24 +106,48 @@ def compile_filter() -> bytes:
     stream = Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM)  # a datagram pair can send anywhere
     add(ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), stream)
     # The grader counts each new process or thread. RLIMIT_NPROC is per user, and exempts root.
-    add(NOTIFY, "clone", Arg(0, MASKED_EQ, CLONE_PARENT_OR_NAMESPACE, 0))
-    add(NOTIFY, "fork")
-    add(NOTIFY, "vfork")
+    fork = NOTIFY if listened else ALLOW
+    add(fork, "clone", Arg(0, MASKED_EQ, CLONE_PARENT_OR_NAMESPACE, 0))
+    add(fork, "fork")
+    add(fork, "vfork")
     with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
 
 
-def load_filter(program: bytes) -> int:
-    """Apply the filter, and return the descriptor on which forks ask for leave."""
+def load_filter(program: bytes, flags: int) -> int:
+    """Apply the filter. With `FLAG_NEW_LISTENER`, gives the descriptor on which calls wait."""
     code = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(code))
     number = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
-    listener = libc.syscall(number, SET_MODE_FILTER, FLAG_NEW_LISTENER, header)
+    listener = libc.syscall(number, SET_MODE_FILTER, flags, header)
     if listener < 0:
         raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")
     return listener
+
+
+def best_flags() -> int:
+    """Linux 5.19 added the second flag, and WSL2's mirrored networking allows no listener."""
+    allow_all = struct.pack("HBBI", 0x06, 0, 0, 0x7FFF0000)
+
+    def attempt(flags: int) -> None:
+        libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        load_filter(allow_all, flags)
+
+    options = (FLAG_NEW_LISTENER | FLAG_WAIT_KILLABLE, FLAG_NEW_LISTENER)
+    return next((flags for flags in options if works(partial(attempt, flags))), 0)
+
+
+def works(restriction: Callable[[], object]) -> bool:
+    """Try it in a copy of this process, since it cannot be undone."""
+    if pid := os.fork():
+        return os.waitpid(pid, 0)[1] == 0
+    try:
+        restriction()
+        os._exit(0)
+    finally:
+        os._exit(1)
 
 
 def signal_only_self() -> None:
@@ -114,8 +158,14 @@ def signal_only_self() -> None:
     rules.load()
 
 
-def allow_fork(listener: int) -> None:
-    request = bytearray(80)
+def answer(listener: int, before_fork: Callable[[], None]) -> bool:
+    """Let a waiting fork go on, or refuse a waiting socket. Returns whether it was a socket."""
+    request, is_socket = bytearray(80), False
     with suppress(FileNotFoundError):  # the caller was interrupted, or is gone
         fcntl.ioctl(listener, NOTIFY_RECEIVE, request)
-        fcntl.ioctl(listener, NOTIFY_SEND, request[:8] + struct.pack("qiI", 0, 0, FLAG_CONTINUE))
+        is_socket = struct.unpack_from("i", request, 16) == (SOCKET_CALL,)
+        if not is_socket:
+            before_fork()
+        reply = (0, -errno.EACCES, 0) if is_socket else (0, 0, FLAG_CONTINUE)
+        fcntl.ioctl(listener, NOTIFY_SEND, request[:8] + struct.pack("qiI", *reply))
+    return is_socket

@@ -6,19 +6,19 @@ File permissions then do Landlock's work, so whoever asks for this must first cl
 import errno
 import os
 import resource
-from pathlib import Path
 
 import pyseccomp as seccomp
 
 from autograder.sandbox.confinement import limit_resources
+from autograder.sandbox.folders import Folders
 from autograder.sandbox.policy import Policy
 
 # No network, and no leaving the process group, which is killed as a whole.
 REFUSED = ("socket", "setsid", "setpgid", "io_uring_setup")
 
 
-def become_user(policy: Policy, user: int, folder: Path) -> None:
-    for path in [folder, *folder.rglob("*")]:
+def become_user(policy: Policy, user: int, folders: Folders) -> None:
+    for path in [folders.root, *folders.root.rglob("*")]:
         os.chown(path, user, user, follow_symlinks=False)
     limit_resources(policy)
     resource.setrlimit(resource.RLIMIT_NPROC, (policy.processes, policy.processes))

@@ -11,25 +11,27 @@ BYTES_PER_ENTRY = 4096  # so that a million empty files also count
 MAX_FOLDER_DEPTH = 50
 
 
-def folder_bytes(folder: str | Path, ceiling: float, depth: int = 0) -> float:
-    """Add up the files under `folder`, stopping once past `ceiling`."""
+def folder_use(folder: str | Path, ceiling: float, depth: int = 0) -> tuple[float, int]:
+    """Add up the bytes under `folder`, stopping once past `ceiling`. Also counts its entries."""
     if depth > MAX_FOLDER_DEPTH:
-        return float("inf")
-    total = 0.0
+        return float("inf"), 0
+    total, count = 0.0, 0
     try:
         with os.scandir(folder) as entries:
             for entry in entries:
+                count += 1
                 with suppress(FileNotFoundError):
                     total += max(entry.stat(follow_symlinks=False).st_size, BYTES_PER_ENTRY)
                     if entry.is_dir(follow_symlinks=False):
-                        total += folder_bytes(entry.path, ceiling - total, depth + 1)
+                        size, inside = folder_use(entry.path, ceiling - total, depth + 1)
+                        total, count = total + size, count + inside
                 if total > ceiling:
                     break
     except (FileNotFoundError, NotADirectoryError):
         pass
     except OSError:  # a folder made so that it cannot be measured
-        return float("inf")
-    return total
+        return float("inf"), count
+    return total, count
 
 
 class Usage:

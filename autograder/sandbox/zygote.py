@@ -18,8 +18,11 @@ from functools import partial
 from pathlib import Path
 
 from autograder.sandbox import child, wire
+from autograder.sandbox.folders import Folders
+from autograder.sandbox.kernel.installers import installers_folder
+from autograder.sandbox.kernel.semaphores import use_private_semaphores
+from autograder.sandbox.kernel.shell import Shell, make_shell
 from autograder.sandbox.policy import Policy
-from autograder.sandbox.shell import Shell, make_shell
 
 WARM_UP = """\
 import matplotlib.pyplot as plt
@@ -29,15 +32,17 @@ plt.plot([0, 1], label="a"), plt.hist([0, 1]), plt.scatter([0], [1]), plt.legend
 
 def warm_up(modules: list[str]) -> Shell:
     """Do now the imports and first-use work that every child would repeat."""
-    for name in modules:
-        with suppress(Exception):  # the cell that imports it will report the error
-            importlib.import_module(name)
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]  # as in cli.py
+    shell = make_shell()
+    with shell.builtin_trap:  # pandas, for one, asks on import whether it is in a notebook
+        for name in modules:
+            with suppress(Exception):  # the cell that imports it will report the error
+                importlib.import_module(name)
     if (torch := sys.modules.get("torch")) and "torch.optim" in modules:
         # The first step, like some of autograd, spends a second importing torch's compiler.
         torch.optim.Adam([torch.zeros(1, requires_grad=True)]).step()
-    shell = make_shell()
     names = set(shell.user_ns)
-    shell.run_cell(WARM_UP, store_history=False)
+    shell.run_cell(WARM_UP, silent=True)
     for name in set(shell.user_ns) - names:
         del shell.user_ns[name]
     gc.collect()
@@ -75,7 +80,9 @@ def _reaped(group: int, flags: int) -> bool:
     return False
 
 
-def fork_on_request(control: socket.socket, shell: Shell, confine: child.Confine | None) -> None:
+def fork_on_request(
+    control: socket.socket, shell: Shell, policy: Policy, confine: child.Confine | None
+) -> None:
     """Serve until standard input closes, which it does however the grader ends."""
     running: set[int] = set()
     ended: set[int] = set()  # a child is reaped only once its supervisor has done with its pid
@@ -90,7 +97,8 @@ def fork_on_request(control: socket.socket, shell: Shell, confine: child.Confine
             else:
                 try:
                     control.close()
-                    child.serve(shell, confine, Path(os.fsdecode(message)), *descriptors)
+                    folders = Folders(Path(os.fsdecode(message)))
+                    child.serve(shell, policy, confine, folders, *descriptors)
                 finally:
                     os._exit(0)
             for descriptor in descriptors:
@@ -106,6 +114,7 @@ def fork_on_request(control: socket.socket, shell: Shell, confine: child.Confine
 def main() -> None:
     descriptor, policy, modules, scratch = pickle.load(sys.stdin.buffer)
     control = socket.socket(fileno=descriptor)
+    sys.path.remove(str(installers_folder(scratch)))  # it is for the programs that a notebook runs
     try:
         try:
             confine = prepare(policy)
@@ -113,8 +122,10 @@ def main() -> None:
             control.send(wire.encode({"unconfined": str(error)}))
             return
         shell = warm_up(modules)
+        if policy.confined:
+            use_private_semaphores()
         control.send(wire.encode({}))
-        fork_on_request(control, shell, confine)
+        fork_on_request(control, shell, policy, confine)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)  # tearing the libraries down would only keep the grader waiting

@@ -15,6 +15,7 @@ from autograder.authoring.markdown_master import nbgrader_cell
 from autograder.commands.grade import grade
 from autograder.commands.release import release
 from autograder.course import Course
+from autograder.preparation.loading import load
 
 BIN = Path(sys.executable).parent
 PATH = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
@@ -109,6 +110,9 @@ class Classroom:
     @property
     def course(self):
         return Course(self.folder)
+
+    def load(self):
+        return load(self.course, self.name)
 
     def work(self, notebook=0, **answers):
         """A notebook with right code answers, and blank written ones, except as given."""

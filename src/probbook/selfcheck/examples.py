@@ -141,6 +141,7 @@ class Suite:
     seconds: float | None = None  # the time limit in marking, for all of its cases
     marked_cases: int = 0
     simplified: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)
+    given_modules: Sequence[str] = ()
 
     def _expectation(self, example: Example) -> tuple[Example, Comparison, Any]:
         expected = named(plain(example.expected), self.outputs)
@@ -180,7 +181,14 @@ class Suite:
         try:
             inputs = public(example.inputs)
             with time_limit(self.seconds):
-                result = attempt(answer, inputs, self.probe, self.forbid, **watch)
+                result = attempt(
+                    answer,
+                    inputs,
+                    self.probe,
+                    self.forbid,
+                    given_modules=self.given_modules,
+                    **watch,
+                )
         except ForbiddenCallError:
             raise
         except OutOfTime as error:

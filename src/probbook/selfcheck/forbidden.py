@@ -13,6 +13,8 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
+from probbook.selfcheck.suspicion import Suspicion, is_own, target
+
 # The notebook, and the code that calls an answer (which may be a bare alias).
 _CALLERS = {"__main__", "probbook.selfcheck.trial"}
 
@@ -21,31 +23,17 @@ class ForbiddenCallError(Exception):
     """An answer used a function that its exercise rules out."""
 
 
-def _is_notebook(frame: FrameType | None) -> bool:
-    return frame is not None and frame.f_globals.get("__name__") in _CALLERS
-
-
-def _target(name: str) -> Any:
-    """The object called `name`, or None if its library has not been imported."""
-    library, *path = name.split(".")
-    found = sys.modules.get(library)
-    for part in path:
-        # Plain getattr would make SciPy import a submodule that nobody is using.
-        found = vars(found).get(part) if hasattr(found, "__dict__") else None
-    return inspect.unwrap(found) if callable(found) else found
-
-
 def _runs(frame: FrameType, name: str) -> bool:
     """Whether `frame` runs the function, or a part of the module or class, `name`."""
     if f"{frame.f_globals.get('__name__')}.".startswith(f"{name}."):
         return True
-    target = _target(name)
-    if inspect.isfunction(target):
-        return frame.f_code is target.__code__
-    if target is None or inspect.ismodule(target) or not frame.f_code.co_argcount:
+    banned = target(name)
+    if inspect.isfunction(banned):
+        return frame.f_code is banned.__code__
+    if banned is None or inspect.ismodule(banned) or not frame.f_code.co_argcount:
         return False
     owner = frame.f_locals.get(frame.f_code.co_varnames[0])
-    return owner is target or (isinstance(target, type) and isinstance(owner, target))
+    return owner is banned or (isinstance(banned, type) and isinstance(owner, banned))
 
 
 @lru_cache(maxsize=256)
@@ -58,13 +46,13 @@ def _names_used(code: CodeType) -> tuple[set[str], set[str]]:
 
 def _mentions_compiled(frame: FrameType, name: str) -> bool:
     """Python reports no call to a ufunc or to Cython, so look at the names used."""
-    target = _target(name)
-    kind = type(getattr(target, "__func__", target)).__name__
+    banned = target(name)
+    kind = type(getattr(banned, "__func__", banned)).__name__
     if kind not in ("ufunc", "cython_function_or_method"):
         return False
     variables, attributes = _names_used(frame.f_code)
     return name.rpartition(".")[2] in attributes or any(
-        frame.f_globals.get(variable) is target for variable in variables
+        frame.f_globals.get(variable) is banned for variable in variables
     )
 
 
@@ -76,28 +64,55 @@ def _is_builtin(function: Any, name: str) -> bool:
     return bool(home.partition(".")[0] == name.partition(".")[0])
 
 
-@contextmanager
-def forbidding(names: Sequence[str]) -> Iterator[None]:
-    """Raise `ForbiddenCallError` if the notebook's own code calls one of `names`.
+def needs_watching(answer: object, names: Sequence[str]) -> bool:
+    """Whether `forbidding` will watch this answer's calls, which slows them."""
+    return bool(names) and Suspicion(answer, names).is_raised
 
-    A name is the dotted path of a function, a class or a whole module.
+
+@contextmanager
+def forbidding(
+    names: Sequence[str], answer: object, given_modules: Sequence[str] = ()
+) -> Iterator[None]:
+    """Raise `ForbiddenCallError` if `answer`, or a helper of its, calls one of `names`.
+
+    A name is the dotted path of a function, a class or a whole module. The
+    course's own `given_modules`, beside the notebook, may call anything.
     """
+    if not names or not (suspicion := Suspicion(answer, names)).is_raised:
+        yield
+        return
     used: list[str] = []
+    builtins = {name.rpartition(".")[2] for name in names}
+    cleared: set[CodeType] = set()  # the student's functions that have been looked at
+    owners: dict[CodeType, bool] = {}
+
+    def is_students(frame: FrameType | None) -> bool:
+        if frame is None:
+            return False
+        if (code := frame.f_code) not in owners:
+            module = frame.f_globals.get("__name__")
+            is_used = module in suspicion.helpers or suspicion.imports_more
+            is_helper = (
+                is_used and module not in given_modules and is_own(frame.f_globals)
+            )
+            owners[code] = module in _CALLERS or is_helper
+        return owners[code]
 
     def watch(frame: FrameType, event: str, function: Any) -> None:
-        if event == "c_call" and _is_notebook(frame):
+        if event == "call" and frame.f_code not in cleared:
+            if is_students(frame):
+                cleared.add(frame.f_code)
+                used.extend(name for name in names if _mentions_compiled(frame, name))
+            elif is_students(frame.f_back):
+                used.extend(name for name in names if _runs(frame, name))
+        elif event == "c_call" and function.__name__ in builtins and is_students(frame):
             used.extend(name for name in names if _is_builtin(function, name))
-        elif event == "call" and _is_notebook(frame):
-            used.extend(name for name in names if _mentions_compiled(frame, name))
-        elif event == "call" and _is_notebook(frame.f_back):
-            used.extend(name for name in names if _runs(frame, name))
 
     previous = sys.getprofile()
-    if names:
-        sys.setprofile(watch)
+    sys.setprofile(watch)
     try:
         yield
-        if names and sys.getprofile() is not watch:
+        if sys.getprofile() is not watch:
             used.append("replacing Python's profiler")
     finally:
         sys.setprofile(previous)

@@ -58,6 +58,7 @@ def attempt(
     probe: Function | None = None,
     forbid: Sequence[str] = (),
     on_float_error: Callable[[str, int], None] | None = None,
+    given_modules: Sequence[str] = (),
 ) -> Any:
     """Return, as plain data, what `answer` gives for a copy of `inputs`.
 
@@ -72,7 +73,7 @@ def attempt(
             floats = np.errstate(all="call", call=on_float_error)
         with warnings.catch_warnings(), floats:
             warnings.simplefilter("ignore")
-            with forbidding(forbid):
+            with forbidding(forbid, answer, given_modules):
                 if probe is None:
                     result = answer(*arguments.values())
                 else:

@@ -50,6 +50,12 @@ LATE_SCRATCH = {
     "shadows a builtin": "len = 5",
     "resets": "%reset -f",
 }
+# These add a cell next to the blank written answer, which a marker must then look at.
+BESIDE_THE_BLANK = {
+    "shadows a builtin",
+    "resets",
+    *(n for n in HARMLESS if n.startswith("scratch")),
+}
 # The answer, and what the feedback must say.
 FATAL_ANSWERS = {
     "input": (does("input()"), "called input()"),
@@ -172,7 +178,7 @@ def room(tmp_path_factory):
     ],
 )
 def test_full_marks(room, student):
-    assert room.scores(student) == FULL
+    assert room.scores(student) == FULL | ({"bias": None} if student in BESIDE_THE_BLANK else {})
     nbformat.validate(json.loads(room.autograded(student).read_text()))
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from autograder.errors import CourseError
 from autograder.sandbox import launcher as launching
+from autograder.sandbox import session
 from autograder.sandbox.policy import readable_paths
 from autograder.sandbox.runner import Step, run_notebook
 from autograder.sandbox.session import NotConfinedError
@@ -251,3 +252,57 @@ def test_without_a_sandbox_grading_stops_unless_waived(room, monkeypatch):
     monkeypatch.setattr(type(room), "course", room.course)
     room.course.settings.sandbox = False
     assert room.grade(only=["classmate"], force=True)["classmate"].total == 8
+
+
+def test_sandboxes_share_no_home_temporary_folder_or_semaphore(run):
+    mine = "import multiprocessing, pathlib, tempfile\nmultiprocessing.Lock()\n"
+    mine += "folders = [pathlib.Path.home(), pathlib.Path(tempfile.gettempdir())]\n"
+    for _ in range(2):
+        outcome = run(mine + "for folder in folders: (folder / 'mine').open('x')")
+        assert not outcome.failed, outcome
+    assert run(mine + "os.listdir(folders[0].parent.parent)").exception == "PermissionError"
+    assert run("os.listdir('/dev/shm')").exception == "PermissionError"
+
+
+def test_many_files_are_not_walked_for_every_cell_yet_the_right_cell_is_stopped(room, monkeypatch):
+    walks, measure = [], session.folder_use
+    monkeypatch.setattr(session, "folder_use", lambda *args: walks.append(1) or measure(*args))
+    files = {f"{number}.txt": b"" for number in range(2000)}
+    with launching.Launcher(room.course, []) as launcher:
+        run_notebook(launcher, files, [Step("x = 1")] * 200)
+        assert len(walks) < 15
+        fills = Step("for name in 'abc': open(name, 'w').truncate(4 * 2**20)")
+        outcomes = run_notebook(launcher, files, [Step("x = 1"), fills, Step("x = 2")]).cells
+    assert [bool(outcome.stopped) for outcome in outcomes.values()] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        # As under WSL2's mirrored networking, which has taken the one listener that there can be.
+        "libc.prctl(38, 1, 0, 0, 0); import struct\n"
+        "os.set_inheritable(fd := load_filter(struct.pack('HBBI', 6, 0, 0, 0x7FFF0000), 8), True)",
+        # As on the Red Hat kernels that refuse the scopes of their own version.
+        "import autograder.sandbox.confinement as c\n"
+        "c._rules = lambda scoped, usual=c._rules: usual(False) if not scoped else "
+        "type('Refusing', (), {'apply': lambda: 1 / 0})",
+    ],
+)
+def test_a_kernel_with_less_to_offer_still_confines(tmp_path, kernel):
+    (secret := tmp_path / "secret").write_text("")
+    code = f"""from autograder.sandbox.syscalls import *\n{kernel}
+from pathlib import Path
+import pytest
+from autograder.sandbox.confinement import Confinement
+from autograder.sandbox.folders import Folders
+from autograder.sandbox.policy import Policy, readable_paths
+(folders := Folders(Path({str(tmp_path)!r}))).create()
+confinement = Confinement(Policy(True, readable_paths([], [], []), 2**30, 2**20, 8))
+assert not (confinement.flags and confinement.scopes_signals)
+if listener := confinement.apply(folders):
+    os.close(listener)
+for attempt in (lambda: open({str(secret)!r}), lambda: os.kill(os.getppid(), 0), socket.socket):
+    pytest.raises(OSError, attempt)
+open(folders.work / "mine", "w")"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -1,0 +1,174 @@
+"""Run a submission's notebooks: once for the marks and, if need be, again for what is shown.
+
+Code that has run beside a hidden test may have copied it, so no later output of that run is shown
+unless the solution's run gave the very same. The rest comes from a run without the hidden tests.
+"""
+
+import json
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from autograder.assignment.assignment import Assignment
+from autograder.authoring.master import Master, Role
+from autograder.intake.choosing import list_files
+from autograder.intake.layout import Layout, Placed
+from autograder.judging.criteria import probe_for
+from autograder.judging.key import Grader
+from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.outcome import Outcome
+from autograder.sandbox.runner import Files, Probe, Run, Step, run_notebook
+
+Place = tuple[int, int]  # a notebook, and a cell in it
+
+
+@dataclass(frozen=True)
+class Executed:
+    master: Master
+    layout: Layout
+    files: Files
+    run: Run  # which the marks come from
+    keys: list[Outcome]  # for each cell, what came of it in the solution's run
+    shown: list[Outcome]  # for each cell, what anyone may see
+
+
+def _notebook_bytes(master: Master, layout: Layout) -> bytes:
+    cells: list[dict[str, Any]] = [
+        {
+            "cell_type": placed.cell.cell_type,
+            "id": f"cell-{place}",
+            "source": placed.cell.source.splitlines(keepends=True),
+        }
+        | {"metadata": placed.slot.metadata if placed.slot else {}}
+        | ({"outputs": [], "execution_count": None} if placed.cell.cell_type == "code" else {})
+        for place, placed in enumerate(layout.cells)
+    ]
+    notebook = {"cells": cells, "metadata": master.metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook).encode()
+
+
+def with_notebooks(assignment: Assignment, files: Files, layouts: Sequence[Layout]) -> Files:
+    """A notebook may open itself or run another. Neither has its hidden tests."""
+    pairs = zip(assignment.masters, layouts, strict=True)
+    return {**files, **{f"{m.name}.ipynb": _notebook_bytes(m, layout) for m, layout in pairs}}
+
+
+def run_in_turn(
+    assignment: Assignment,
+    launcher: Launcher,
+    files: Files,
+    notebooks: Sequence[Sequence[Step]],
+    probes: Sequence[Probe] = (),
+    earlier: Sequence[Run] = (),
+) -> list[Run]:
+    """Run each notebook beside the files that the one before it left, as nbgrader does."""
+    launcher.start()
+    runs = []
+    restored = {name: file for name, file in files.items() if isinstance(file, bytes)}
+    with tempfile.TemporaryDirectory(dir=launcher.scratch, ignore_cleanup_errors=True) as folder:
+        for number, steps in enumerate(notebooks):
+            keep = Path(folder, str(number)) if number + 1 < len(notebooks) else None
+            stops = earlier[number].stops if earlier else None
+            runs.append(run_notebook(launcher, files, steps, probes, stops, keep))
+            if keep is not None and keep.exists():
+                files = {**list_files(keep), **assignment.files_for({}), **restored}
+    return runs
+
+
+def _is_as_key(outcome: Outcome, key: Outcome) -> bool:
+    """A figure is not drawn in either run, so two that read alike may differ."""
+    has_figure = any(text.startswith("<Figure") for _, text in outcome.outputs)
+    return not (outcome.failed or has_figure) and outcome.outputs in ([], key.outputs)
+
+
+def _keys(grader: Grader, master: Master, layout: Layout) -> list[Outcome]:
+    by_slot = iter(grader.key.cells[master.name])
+    return [next(by_slot) if placed.slot else Outcome() for placed in layout.cells]
+
+
+class _Plan:
+    """Which cells each of the two runs has, and which of them draw their figures."""
+
+    def __init__(self, assignment: Assignment, layouts: Sequence[Layout]) -> None:
+        self.steps = [assignment.steps(layout) for layout in layouts]
+        self.cells: dict[Place, Placed] = {
+            (number, place): placed
+            for number, layout in enumerate(layouts)
+            for place, placed in enumerate(layout.cells)
+        }
+        slots = {at: placed.slot for at, placed in self.cells.items() if placed.slot}
+        self.secret = {at for at, slot in slots.items() if slot.is_secret}
+        end = (len(layouts), 0)
+        self.exposed = min(self.secret, default=end)
+        tests = [at for at, slot in slots.items() if slot.role is Role.TEST]
+        self.last_marked = max(tests) if self.secret and tests and not assignment.exercises else end
+
+    def for_marks(self) -> list[list[Step]]:
+        return [
+            [
+                Step()
+                if (n, place) > self.last_marked
+                else replace(step, draw=(n, place) < self.exposed)
+                for place, step in enumerate(steps)
+            ]
+            for n, steps in enumerate(self.steps)
+        ]
+
+    def to_show(self, runs: Sequence[Run], keys: Sequence[Sequence[Outcome]]) -> list[Place]:
+        """The cells whose output has to come from a second run."""
+        return [
+            (n, place)
+            for n, place in self.cells.keys() - self.secret
+            if (n, place) > self.exposed
+            and self.steps[n][place].source.strip()
+            and (
+                (n, place) > self.last_marked
+                or not _is_as_key(runs[n].cells[place], keys[n][place])
+            )
+        ]
+
+    def for_showing(self, wanted: Sequence[Place]) -> list[list[Step]]:
+        last = max(wanted)
+
+        def shown(at: Place, step: Step) -> Step:
+            source = self.cells[at].cell.source if step.source else ""
+            if at > last:
+                return Step()
+            return replace(step, source=source, given=None, draw=at in wanted)
+
+        return [
+            [shown((n, place), step) for place, step in enumerate(steps)]
+            for n, steps in enumerate(self.steps[: last[0] + 1])
+        ]
+
+
+def run_submission(grader: Grader, submitted: Files, layouts: Sequence[Layout]) -> list[Executed]:
+    assignment, launcher = grader.assignment, grader.launcher
+    files, plan = with_notebooks(assignment, submitted, layouts), _Plan(assignment, layouts)
+    probes = [
+        probe_for(exercise, assignment.marked_cases[name], assignment.seconds(name))
+        for name, exercise in assignment.exercises.items()
+    ]
+    runs = run_in_turn(assignment, launcher, files, plan.for_marks(), probes)
+    keys = [_keys(grader, *pair) for pair in zip(assignment.masters, layouts, strict=True)]
+    if pattern := assignment.ignored_stderr:
+        for run in runs:
+            for place, outcome in run.cells.items():
+                if re.search(pattern, outcome.testimony.stderr):
+                    run.cells[place] = replace(
+                        outcome, testimony=replace(outcome.testimony, stderr="")
+                    )
+    shown = [list(run.cells.values()) for run in runs]
+    for n, place in plan.secret:
+        shown[n][place] = Outcome()
+    if wanted := plan.to_show(runs, keys):
+        again = run_in_turn(assignment, launcher, files, plan.for_showing(wanted), (), runs)
+        for n, place in wanted:
+            shown[n][place] = again[n].cells[place]
+    parts = zip(assignment.masters, layouts, runs, keys, shown, strict=True)
+    return [
+        Executed(master, layout, files, run, key, seen) for master, layout, run, key, seen in parts
+    ]

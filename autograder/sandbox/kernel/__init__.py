@@ -1,0 +1,1 @@
+"""What stands in for Jupyter's kernel, inside a sandbox."""
