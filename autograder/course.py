@@ -2,6 +2,7 @@
 
 import glob
 import logging
+import os
 import re
 import secrets
 from collections.abc import Sequence
@@ -90,6 +91,8 @@ class Course:
             raise CourseError(f"{CONFIG_NAME}: {error}") from error
         if not self.config.CourseDirectory.get("db_url"):
             self.layout.db_url = gradebook_url(self.root)
+        if self.layout.groupshared:  # other staff must be able to replace what this command writes
+            os.umask(os.umask(0o077) & ~0o070)
         self.solutions = self.home / self.settings.solutions_directory
         self.state = self.root / ".probbook"
         self.lock = self.state / "lock"

@@ -4,7 +4,7 @@ import json
 import statistics
 import sys
 from argparse import Namespace
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,6 +31,7 @@ from autograder.intake.reading import read_cells
 from autograder.judging.key import Grader
 from autograder.judging.notebooks import mark_submission
 from autograder.preparation.loading import opened
+from autograder.preparation.nbgrader_options import set_permissions
 from autograder.reports.autograded import autograded_notebook
 from autograder.reports.feedback import copy_receipts, pages, refresh_feedback, withdraw_feedback
 from autograder.results import Result, State
@@ -188,11 +189,23 @@ def grade(
         chosen = [s for s in everyone if wanted is None or s.student in wanted]
         withdraw_feedback(assignment, chosen)
         refresh_feedback(assignment, chosen, jobs)
+        set_permissions(course, name, due)
     return Summary(assignment, grader.key.failures, chosen, due, moved, unmatched)
 
 
 def _points(score: float | None) -> str:
     return "no mark" if score is None else f"{score:g}"
+
+
+def _doubts(everyone: list[Submission]) -> dict[str, list[str]]:
+    """By cause, each student with the marks that still wait for a person."""
+    found = defaultdict(list)
+    for submission in everyone:
+        waiting = [m for m in submission.marks.values() if m.needs_marking and m.manual is None]
+        for cause in dict.fromkeys(mark.doubt for mark in waiting if mark.doubt):
+            cells = ", ".join(mark.grade_id for mark in waiting if mark.doubt == cause)
+            found[cause].append(f"{submission.student}: {cells}")
+    return found
 
 
 def _lines(summary: Summary) -> Iterator[str]:
@@ -220,6 +233,14 @@ def _lines(summary: Summary) -> Iterator[str]:
         [f"{s.student}: {', '.join(s.review_notes)}" for s in everyone if s.to_review],
     )
     yield from section(
+        "Points lost that may not be the student's doing; decide them in `probbook formgrader`",
+        [
+            line
+            for cause, students in sorted(_doubts(everyone).items())
+            for line in (f"{cause}:", *(f"  {student}" for student in students))
+        ],
+    )
+    yield from section(
         "No mark", [f"{s.student} ({s.state}): {s.cause}" for s in everyone if s.state in FAULTS]
     )
     yield from lateness_lines(everyone, summary.unmatched)
@@ -244,9 +265,10 @@ def _lines(summary: Summary) -> Iterator[str]:
 
 
 def print_summary(summary: Summary) -> int:
-    """Print it, and return the exit status: 1 if any submission was left without a mark."""
+    """Print it, and return the exit status: 1 if an automatic mark is missing or in doubt."""
     print_lines(_lines(summary))
-    return int(any(submission.state in FAULTS for submission in summary.submissions))
+    has_fault = any(submission.state in FAULTS for submission in summary.submissions)
+    return int(has_fault or bool(_doubts(summary.submissions)))
 
 
 def run(course: Course, arguments: Namespace) -> int:

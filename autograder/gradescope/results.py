@@ -24,6 +24,8 @@ def _test(name: str, output: str, passed: bool, visibility: str, **points: float
 
 def _explanation(mark: Mark, course: Course) -> str:
     lines = [mark.note]
+    if mark.doubt:  # Gradescope has no blank mark
+        lines.append(f"This mark needs a person, because {mark.doubt}. Ask for a regrade.")
     lines += mark.advice
     for criterion in mark.criteria:
         sign, earned = "✓" if criterion.passed else "✗", criterion.earned

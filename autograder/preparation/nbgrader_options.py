@@ -1,4 +1,6 @@
-"""Refuse the nbgrader options that affect marks or files, and that probbook cannot follow."""
+"""nbgrader's options that affect marks or files: each is followed, or refused by name."""
+
+from collections.abc import Sequence
 
 from nbgrader import preprocessors
 from nbgrader.converters import Autograde, GenerateFeedback
@@ -7,7 +9,7 @@ from traitlets import import_item
 from traitlets.config import Configurable
 from traitlets.config.loader import LazyConfigValue
 
-from autograder.course import CONFIG_NAME, Course
+from autograder.course import CONFIG_NAME, Course, quiet_log
 from autograder.errors import CourseError
 
 OUTDATED_SECTIONS = ("NbGraderConfig", "BasicConfig", "BaseNbGraderApp", "BaseApp")
@@ -75,3 +77,13 @@ def refuse_unfollowed_options(course: Course) -> None:
                         "Its marks or files would differ from nbgrader's. Remove that line, or "
                         "grade this course with nbgrader."
                     )
+
+
+def set_permissions(course: Course, assignment: str, students: Sequence[str]) -> None:
+    """Follow `groupshared` and `permissions`, where the course sets them."""
+    for kind, folder in ((Autograde, course.autograded), (GenerateFeedback, course.feedback)):
+        if course.layout.groupshared or _setter(course, kind, "permissions"):
+            converter = kind(course.layout, config=course.config, log=quiet_log())
+            for student in students:
+                if folder(assignment, student).is_dir():
+                    converter.set_permissions(assignment, student)

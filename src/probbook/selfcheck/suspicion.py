@@ -129,4 +129,6 @@ class Suspicion:
                 found += vars(kind).values()
         elif callable(item) or isinstance(item, _HOLDERS) or _is_own_class(type(item)):
             found += gc.get_referents(item)[:_MOST_ITEMS]
+            # NumPy's functions are wrappers that the collector does not see into.
+            found.append(getattr(item, "__dict__", None) if callable(item) else None)
         yield from ((thing, names) for thing in found)
