@@ -256,6 +256,16 @@ def test_a_transposed_sample_is_told_its_shape_but_a_free_size_is_not():
     assert "shape" not in check(lambda: np.ones((5, 3)), [example], **options).text
 
 
+@pytest.mark.parametrize("has_timer", [True, False])
+def test_an_endless_answer_is_stopped_and_its_line_named(has_timer, monkeypatch):
+    if not has_timer:  # as on Windows
+        monkeypatch.delattr("signal.setitimer")
+    answer = in_cell("def f(x):\n    while True: x = x + 1")
+    report = check_suite(answer, Suite(SAMPLES, seconds=0.1))
+    assert (report.failure.problem, report.rows[0].total) == ("it ran too long, and was stopped", 1)
+    assert report.failure.line.number == 2
+
+
 def test_a_measures_own_error_is_not_shown():
     example = Example("draws", {}, 0.5, form="integers of shape (4,)")
     report = check(lambda: np.ones(3), [example], measure=lambda x, _: x.reshape(4).mean())

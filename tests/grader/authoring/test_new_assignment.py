@@ -75,6 +75,7 @@ def test_the_self_check_has_every_kind_and_no_marked_input_or_solution(room):
     packed = re.search(r'fit_gaussian="(.*)"', data)[1]
     titles = {example.title for example in unpack(packed).examples}
     assert titles > {c.name for c in room.assignment.exercises["fit_gaussian"].criteria}
+    assert "`x` lacked its last entry" in unpack(packed).simplified
     text = squeeze(unpacked_text(packed))
     assert "x.mean()" not in text
     for case in room.assignment.marked_cases["fit_gaussian"]:
