@@ -1,5 +1,6 @@
 """Judge an answer's outputs against the solution's, outside the sandbox."""
 
+import re
 from collections.abc import Sequence
 
 from autograder.authoring.exercise import Case, Criterion, Exercise
@@ -66,7 +67,8 @@ def mistake_from(diagnosis: str, trials: Sequence[Trial]) -> Mistake:
 
 
 def sentence(words: str) -> str:
-    return f"{words[:1].upper()}{words[1:]}".removesuffix(".") + "."
+    is_name = re.match(r"\w+: ", words)  # of an output, whose letter case matters
+    return (words if is_name else words[:1].upper() + words[1:]).removesuffix(".") + "."
 
 
 def _in_general(trial: Trial) -> str:

@@ -8,11 +8,13 @@ import sys
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
 
 from probbook.selfcheck import Close, Example, check
 from probbook.selfcheck.examples import Mistake, Raised, Suite
+from probbook.selfcheck.plain import plain
 from probbook.selfcheck.relations import Pair, relation
 from probbook.selfcheck.report import check_suite
 from probbook.selfcheck.simplified import simplified_results
@@ -207,6 +209,14 @@ def test_an_added_epsilon_is_named():
     )
 
 
+def test_an_epsilon_is_named_even_where_removing_it_is_not_enough():
+    right = "def f(z):\n    return np.logaddexp(0, z)"
+    examples = examples_of(right, lambda r: {"z": r.normal(size=2) + r.choice([0, 800])})
+    clipped = "def f(z):\n    p = 1 / (1 + np.exp(z))\n    return -np.log(np.clip(p, 1e-15, 1))"
+    assert "depends on the small constant in line 3" in said(clipped, examples)
+    assert "small constant" not in said(clipped + " + np.sin(z) ** 3", examples)
+
+
 def test_an_overflow_is_traced_to_its_line():
     large = examples_of(SOFTMAX, lambda r: {"s": r.normal(900, 1, (2, 2)), "t": 1.0}, 2)
     naive = SOFTMAX.replace(" - scaled.max(axis=1, keepdims=True)", "")
@@ -264,6 +274,52 @@ def test_an_endless_answer_is_stopped_and_its_line_named(has_timer, monkeypatch)
     report = check_suite(answer, Suite(SAMPLES, seconds=0.1))
     assert (report.failure.problem, report.rows[0].total) == ("it ran too long, and was stopped", 1)
     assert report.failure.line.number == 2
+
+
+def test_the_search_leaves_the_students_caches_and_tables_as_they_were():
+    answer = in_cell("""\
+import functools
+memo, table = {}, np.ones(3)
+@functools.cache
+def scale(n):
+    return 1 / (n - 1)
+def f(x):
+    own = table.copy()
+    own += 1
+    memo[len(x)] = scale(len(x))
+    return x.mean(), np.sum((x - x.mean()) ** 2) * memo[len(x)]
+""")
+    assert "line 5 of `scale`" in " ".join(check(answer, SAMPLES).hints)
+    scope = answer.__globals__
+    assert scope["table"].tolist() == [1, 1, 1]
+    assert all(value == scope["scale"](n) == 1 / (n - 1) for n, value in scope["memo"].items())
+
+
+ANYTHING = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.just(10**400)
+    | st.floats()
+    | st.text(max_size=2)
+    | arrays.arrays(
+        st.sampled_from([float, int, bool]), arrays.array_shapes(min_side=0, max_side=3)
+    ),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("ab"), inner),
+    max_leaves=5,
+)
+KINDS = [2.5, True, [1, 2], [], np.eye(2), np.zeros(0), [np.ones(2), 0.5], {"a": 1.5, "b": [2]}]
+
+
+@given(st.lists(ANYTHING, min_size=1, max_size=3), st.sampled_from(KINDS), ANYTHING)
+@settings(max_examples=250, derandomize=True, deadline=None, suppress_health_check=HealthCheck)
+def test_no_result_breaks_the_diagnosis(results, expected, given_input):
+    places = range(len(results))
+    examples = [Example("any", {"n": n, "x": given_input}, expected) for n in places]
+    known = [Mistake("Known.", dict.fromkeys(places, plain(results[0])))]
+    suite = Suite(examples, mistakes=known, simplified={"`n` were 0": [[1.0]] * len(results)})
+    report = check_suite(lambda n, x: results[n], suite)
+    assert report.passed == (report.failure is None)
 
 
 def test_a_measures_own_error_is_not_shown():

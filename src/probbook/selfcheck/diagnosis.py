@@ -13,7 +13,7 @@ import numpy as np
 
 from probbook.selfcheck.comparison import AtLeast, AtMost, Close, Comparison, numbers_in
 from probbook.selfcheck.examples import Mistake, Raised, Trial
-from probbook.selfcheck.relations import Pair, relation
+from probbook.selfcheck.relations import ONE_WAY, Pair, relation
 from probbook.selfcheck.trial import arguments_of
 
 # Equal wrong results identify a mistake once they hold this many different numbers,
@@ -65,7 +65,10 @@ def _alike(compare: Comparison, got: Any, known: Any) -> bool:
         return type(got) is type(known) and known in (got, Raised(""))
     if isinstance(compare, AtLeast | AtMost):
         compare = Close(0, compare.margin)
-    return not compare.difference(got, known)
+    try:
+        return not compare.difference(got, known)
+    except OverflowError:  # the mistake gives an integer too large for a float
+        return False
 
 
 def _evidence(trial: Trial) -> set[float]:
@@ -178,6 +181,8 @@ def _about_outputs(failed: Sequence[Trial], measured: bool) -> Iterator[str]:
         covers = len(usable) == len(pairs) and (same_outputs or len(wrong) == 1)
         if covers and (words := relation(usable)):
             found.setdefault(words, []).append(name)
+    if specific := {w: names for w, names in found.items() if ONE_WAY not in w}:
+        found = specific
     for words, alike in found.items():
         subject = "each of " * (len(alike) > 1) + listed(alike)
         yield f"Wherever it fails, {subject} {words}."

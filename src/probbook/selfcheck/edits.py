@@ -193,9 +193,14 @@ def additions(node: ast.AST, names: Sequence[str]) -> Iterator[ast.AST]:
 
 
 def terms(node: ast.AST, names: Sequence[str]) -> Iterator[ast.AST]:
-    """A statement whose value gains a term or a factor that is one of the variables."""
+    """A statement whose value gains a term or a factor from one of the variables."""
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Return) and node.value:
         for name in names:
             for op in (ast.Add(), ast.Sub(), ast.Mult(), ast.Div()):
                 value = ast.BinOp(node.value, op, ast.Name(name, ast.Load()))
                 yield changed(node, value=value)
+            count = ast.Call(
+                ast.Name("len", ast.Load()), [ast.Name(name, ast.Load())], []
+            )
+            for op in (ast.Mult(), ast.Div()):
+                yield changed(node, value=ast.BinOp(node.value, op, count))

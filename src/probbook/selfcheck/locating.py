@@ -86,7 +86,7 @@ def _where(repair: Repair) -> str:
     if len(repair.lines) == 1:
         return str(first)
     numbers = listed([str(line.number) for line in repair.lines])
-    return f"lines {numbers} of `{first.function}`, the same in each"
+    return f"lines {numbers} of `{first.function}`"
 
 
 def _in_words(repairs: Sequence[Repair]) -> Iterator[str]:
@@ -99,13 +99,14 @@ def _in_words(repairs: Sequence[Repair]) -> Iterator[str]:
         (repair,) = repairs
         narrower = repair.part != repair.lines[0].text and len(repair.part) < 60
         look = f" Look at `{repair.part}`." * narrower
-        yield f"One small change to {_where(repair)}, makes every example pass.{look}"
+        change = "One small change" if len(repair.lines) == 1 else "The same change"
+        yield f"{change} to {_where(repair)}, makes every example pass.{look}"
     elif 1 < len(repairs) <= MOST_LINES:
         lines = "; or to ".join(map(_where, repairs))
         yield f"Every example passes after one small change to {lines}."
 
 
-def _mended(search: Search) -> Iterator[str]:
+def _mended(search: Search, failed: Sequence[Trial]) -> Iterator[str]:
     """The quick rounds go first. A misreading may explain more than an edit does."""
     if not search.begin():
         return
@@ -114,7 +115,14 @@ def _mended(search: Search) -> Iterator[str]:
         words := search.misreading()
     ):
         yield f"Your answer would be right if {words}."
-    yield from _in_words(repairs or search.repairs(ROUNDS[1:]))
+    constant = None if repairs else search.decisive_constant(failed)
+    if constant:
+        yield (
+            "On every example that fails, your result depends on the small constant in "
+            f"{_where(constant)}. The right result depends on no such choice."
+        )
+    else:
+        yield from _in_words(repairs or search.repairs(ROUNDS[1:]))
 
 
 def locate(
@@ -136,6 +144,6 @@ def locate(
         hints += _breakdown(answer, suite, trials)
         if is_exact and size_of([trial.expected for trial in trials]) >= FEWEST_NUMBERS:
             search = Search(answer, suite, trials, seconds)
-            with search.clocked():
-                hints += _mended(search)
+            with search.isolated():
+                hints += _mended(search, failed)
     return hints

@@ -16,6 +16,7 @@ from probbook.selfcheck.comparison import Close, numbers_in
 # A relation is claimed only on this many different numbers, besides any that it fits.
 EVIDENCE = 2
 ONE_SIDED = 10  # calls that err the same way, before that is more than chance
+ONE_WAY = "and never the other way"
 CONSTANTS = {
     "π": math.pi,
     "2π": math.tau,
@@ -237,7 +238,7 @@ def _one_sided(pairs: Sequence[Pair]) -> str | None:
     wrong = [(p.got - p.right)[~p.compare.accepts(p.got, p.right)] for p in pairs]
     signs = set(np.sign(np.concatenate(wrong)).tolist())
     if len(pairs) >= ONE_SIDED and signs in ({1}, {-1}):
-        return f"is too {'high' if signs == {1} else 'low'}, and never the other way"
+        return f"is too {'high' if signs == {1} else 'low'}, {ONE_WAY}"
     return None
 
 

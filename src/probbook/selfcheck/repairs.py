@@ -2,6 +2,8 @@
 
 import ast
 import contextlib
+import copy
+import functools
 import inspect
 import linecache
 import time
@@ -17,7 +19,7 @@ import numpy as np
 from probbook.selfcheck import edits
 from probbook.selfcheck.clock import OutOfTime
 from probbook.selfcheck.display import size_of
-from probbook.selfcheck.examples import Example, Suite, Trial
+from probbook.selfcheck.examples import Example, Raised, Suite, Trial
 from probbook.selfcheck.readings import readings
 from probbook.selfcheck.source import Line, codes_in, line_at, own_functions
 from probbook.selfcheck.trial import Function
@@ -25,6 +27,8 @@ from probbook.selfcheck.trial import Function
 SLOWDOWN = 10  # a changed answer that takes this many times as long is given up
 # A change can broadcast n numbers to n², which from this n could fill the memory.
 LARGE, SHRUNK = 1000, 300
+MUTABLE = (dict, list, set, np.ndarray)
+CACHE = type(functools.cache(print))
 Edit = Callable[[ast.AST, Sequence[str]], Iterator[ast.AST]]
 ROUNDS: list[Edit] = [
     lambda node, _: edits.corrections(node),
@@ -178,6 +182,7 @@ class Search:
         self.end = time.process_time() + seconds
         self.deadline = self.patience = float("inf")
         self.usual_bytes = 0
+        self.caches: list[Any] = []
         self.editables: list[_Editable] = []
         for function in own_functions(answer):
             with contextlib.suppress(OSError, SyntaxError, IndexError):  # no source
@@ -215,6 +220,7 @@ class Search:
                 tracemalloc.stop()
 
     def _all_pass(self, vary: Callable[[Example], Example] = lambda e: e) -> bool:
+        self._forget()
         if not self.small and self._peak_bytes() > 2 * self.usual_bytes + 4 * SHRUNK**2:
             return False
         for examples in (self.small, self.large):
@@ -239,14 +245,19 @@ class Search:
         self.patience = 0.02 + SLOWDOWN * (time.process_time() - started)
         return True
 
-    def _mends(self, editable: _Editable, change: Change) -> bool:
-        if (code := editable.compiled(change)) is None:
-            return False
-        usual, editable.function.__code__ = editable.function.__code__, code
+    @contextlib.contextmanager
+    def _changed(self, editable: _Editable, change: Change) -> Iterator[bool]:
+        """Put the change in force for a while. Gives whether it compiles."""
+        usual, code = editable.function.__code__, editable.compiled(change)
+        editable.function.__code__ = code or usual
         try:
-            return self._all_pass()
+            yield code is not None
         finally:
             editable.function.__code__ = usual
+
+    def _mends(self, editable: _Editable, change: Change) -> bool:
+        with self._changed(editable, change) as compiles:
+            return compiles and self._all_pass()
 
     def _round(self, edit: Edit) -> Iterator[Repair]:
         for editable in self.editables:
@@ -277,20 +288,55 @@ class Search:
                     return words
         return None
 
+    def decisive_constant(self, failed: Sequence[Trial]) -> Repair | None:
+        """A tiny literal, such as an epsilon, that moves every failing result."""
+        for editable in self.editables:
+            tiny = [place for place in editable.places if edits.is_tiny(place.node)]
+            for value in dict.fromkeys(place.node.value for place in tiny):
+                smaller = ast.Constant(value / 30)
+                change: Change = [(p, smaller) for p in tiny if p.node.value == value]
+                with self._changed(editable, change) as compiles:
+                    if compiles and all(map(self._moves, failed)):
+                        return editable.repair(change)
+        return None
+
+    def _moves(self, before: Trial) -> bool:
+        self._forget()
+        self.deadline = time.process_time() + self.patience
+        results = self.suite.run(self.answer, before.example).got, before.got
+        if any(isinstance(result, Raised) for result in results):
+            return False
+        return before.compare.difference(*results) is not None
+
     @contextlib.contextmanager
-    def clocked(self) -> Iterator[None]:
-        """Give all of the answer's code a clock, and afterwards leave it as it was."""
+    def isolated(self) -> Iterator[None]:
+        """Give the answer's code a clock and copies of its globals, and then undo that.
+
+        Changed code could otherwise spoil the student's tables and caches for good.
+        """
         namespace = self.editables[0].function.__globals__ if self.editables else {}
-        helpers = {"_tick": self._tick, "_numpy": np}
-        hidden = {name: namespace[name] for name in helpers if name in namespace}
-        namespace.update(helpers)
+        codes = (code for each in self.editables for code in codes_in(each.code))
+        names = {name for code in codes for name in code.co_names} | {"_tick", "_numpy"}
+        kept = {name: namespace[name] for name in names if name in namespace}
+        self.caches = [f for f in (self.answer, *kept.values()) if isinstance(f, CACHE)]
+        copies = {n: copy.copy(v) for n, v in kept.items() if isinstance(v, MUTABLE)}
+        namespace.update(copies, _tick=self._tick, _numpy=np)
+        defaults = [each.function.__defaults__ for each in self.editables]
         try:
-            for editable in self.editables:
-                editable.function.__code__ = editable.compiled([]) or editable.code
+            for each, values in zip(self.editables, defaults, strict=True):
+                each.function.__code__ = each.compiled([]) or each.code
+                each.function.__defaults__ = values and tuple(
+                    copy.copy(v) if isinstance(v, MUTABLE) else v for v in values
+                )
             yield
         finally:
-            for editable in self.editables:
-                editable.function.__code__ = editable.code
-            for name in helpers:
-                del namespace[name]
-            namespace.update(hidden)
+            for each, values in zip(self.editables, defaults, strict=True):
+                each.function.__code__, each.function.__defaults__ = each.code, values
+            for name in names:
+                namespace.pop(name, None)
+            namespace.update(kept)
+            self._forget()
+
+    def _forget(self) -> None:
+        for cache in self.caches:
+            cache.cache_clear()
