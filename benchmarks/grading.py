@@ -77,22 +77,46 @@ def _as_canvas_download(folder: Path) -> Path:
     return folder / "download.zip"
 
 
+def _gradebook(folder: Path, download: Path) -> Path:
+    with zipfile.ZipFile(download) as archive:
+        numbers = [name.split("_")[1] for name in archive.namelist()]
+    rows = [f"Simulated,{number},s{number},A," for number in numbers]
+    header = f"Student,ID,SIS Login ID,Section,{NAME} (1)"
+    (folder / "grades.csv").write_text("\n".join([header, *rows, ""]))
+    return folder / "grades.csv"
+
+
+def _mark_by_hand(folder: Path) -> None:
+    with connected(Course(folder)) as engine, engine.begin() as db:
+        waiting = GRADE.update().where(GRADE.c.needs_manual_grade)
+        db.execute(waiting, {"manual_score": 1, "needs_manual_grade": False})
+
+
 def large_class(scratch: Path) -> Iterator[Row]:
     small, large = scratch / "small", scratch / "large"
     _ordinary_class(small, COURSE_CLASS)
     _ordinary_class(large, LARGE_CLASS)
     work = f"{LARGE_CLASS:,} submissions"
     download = _as_canvas_download(large)
-    yield within(f"{work}: `collect`", seconds(large, "probbook", "collect", NAME, download), 10)
+    sheet = _gradebook(large, download)
+    seconds(large, "probbook", "roster", sheet)
+    yield within(f"{work}: `collect`", seconds(large, "probbook", "collect", NAME, download), 5)
     usual = seconds(small, "probbook", "grade", NAME) / COURSE_CLASS
     taken, peak = seconds_and_bytes(large, "probbook", "grade", NAME)
     ratio = taken / LARGE_CLASS / usual
     measured = f"{taken / LARGE_CLASS:.3f} s each, {ratio:.2f}× that of {COURSE_CLASS}"
     yield Row(f"{work}: `grade`", measured, "at most 1.15×", ratio <= 1.15)
     yield Row(f"{work}: memory", f"{peak / 2**30:.2f} GB", "2 GB", peak < 2 * 2**30)
-    for command in ("export", "report"):
-        taken = seconds(large, "probbook", command, NAME, "--output", large / f"{command}.out")
-        yield within(f"{work}: `{command}`", taken, 10)
+    _mark_by_hand(large)
+    seconds(large, "probbook", "grade", NAME)  # brings the feedback up to date, as marking does
+    for label, words in {
+        "`collect` again": ("collect", NAME, download),
+        "`export --output`": ("export", NAME, "--output", large / "export.out"),
+        "`export --into --feedback`": ("export", NAME, "--into", sheet, "--feedback", "back.zip"),
+        "`report`": ("report", NAME),
+        "`status`": ("status",),
+    }.items():
+        yield within(f"{work}: {label}", seconds(large, "probbook", *words), 5)
     shutil.rmtree(large / "feedback")
     taken = seconds(large, "probbook", "export", NAME, "--output", large / "export.out")
     yield within(f"{work}: `export`, rewriting every feedback page", taken, 10)

@@ -10,7 +10,7 @@ from autograder.gradebook.late.policy import NEXT_TERM
 from autograder.gradebook.roster import Roster
 from autograder.gradebook.students import Student, spellings
 from autograder.intake.choosing import NOTEBOOK
-from autograder.lms.download import Download
+from autograder.lms.download import REPEAT, Download
 from autograder.table import simplified
 
 NEW_TERM = (
@@ -67,18 +67,17 @@ def check_participants(name: str, roster: Roster, given: Iterable[tuple[str, str
 
 def check_canvas_names(download: Download, roster: Roster) -> None:
     """`hw_1_48211_ann.ipynb` and `hw_1_48377_bob.ipynb` read as two files of Canvas's user 1."""
-    released = [simplified(NOTEBOOK.sub("", n)) for n in download.released if NOTEBOOK.search(n)]
+    released, others = set(filter(NOTEBOOK.search, download.released)), len(download.uploads) - 1
     for upload in download.uploads:
         owner, files = upload.owner, list(filter(NOTEBOOK.search, upload.attachments.values()))
-        if len(files) <= max(len(released), 1):
+        if (extra := len(files) - max(len(released), 1)) <= 0:
             continue
         student = roster.on_canvas(owner.number)
         is_confirmed = student and simplified(owner.name) in spellings(student.name)
-        is_likely = len(owner.number) > 2 and len(files) < len(download.uploads) + len(released) + 2
-        is_own_work = (
-            any(simplified(f).startswith(tuple(released)) for f in files) and len(files) < 4
-        )
-        if not (is_confirmed or is_likely or (is_own_work and len(download.uploads) > 1)):
+        is_one_of_many = len(owner.number) > 2 and extra <= others
+        # Canvas would have told apart two files of one name.
+        has_ours = len(set(files)) == len(files) and released & {REPEAT.sub("", f) for f in files}
+        if not (is_confirmed or is_one_of_many or has_ours):
             raise CourseError(
                 f"{upload.claims[0][1].label} and {upload.claims[1][1].label} are named as if both "
                 f"were from Canvas's user {owner.number}. If they are one student's, add --force. "

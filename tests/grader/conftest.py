@@ -6,6 +6,7 @@ from autograder.course import Course
 from autograder.preparation.loading import load
 from booktools.browser import chromium, find_chromium
 from tests.grader.course_shell import ESSAY, CourseShell, notebook
+from tests.grader.term import ON_TIME, TWO_DAYS_LATE, Term, without_sandbox, work
 
 
 @pytest.fixture(scope="session")
@@ -55,3 +56,19 @@ def page():
         page.set_default_timeout(120_000)
         page.route("https://**", lambda route: route.abort())  # the formgrader's MathJax is online
         yield page
+
+
+@pytest.fixture
+def term(tmp_path, monkeypatch):
+    without_sandbox(monkeypatch, tmp_path)
+    return Term(tmp_path)
+
+
+@pytest.fixture
+def marked(term):
+    """Ann has 6 and 3 by hand. Bo has 6, less 20% for lateness."""
+    files = {"leeann_101_9001_ps1.ipynb": work(essay="So."), "wubo_LATE_102_9002_ps1.ipynb": work()}
+    term.collect(files, *term.times(n101=ON_TIME, n102=TWO_DAYS_LATE))
+    term.grade()
+    term.mark_by_hand("leeann-101", 3)
+    return term
