@@ -80,7 +80,8 @@ class Fate:
 def fates(grader: Grader, name: str, sources: Mapping[str, str]) -> dict[str, Fate]:
     """How each of these answers to one exercise does, in marking and in the self-check."""
     assignment, reference = grader.assignment, grader.key.references[name]
-    exercise, public = assignment.exercises[name], unpack(reference.selfcheck).examples
+    exercise = assignment.exercises[name]
+    public = unpack(reference.selfcheck, with_code=False).examples
     limits = assignment.seconds(name), public_seconds(assignment, name, len(public))
     failed = []
     for examples, seconds in zip((reference.marked, public), limits, strict=True):

@@ -140,7 +140,7 @@ def _misses(grader: Grader, exercise: Exercise, seed: int) -> Iterator[Miss]:
 def _selfcheck_misses(grader: Grader, exercise: Exercise) -> Iterator[Miss]:
     """The self-check must pass right answers, and fail and name each known mistake."""
     assignment, name = grader.assignment, exercise.name
-    suite = unpack(grader.key.references[name].selfcheck)
+    suite = unpack(grader.key.references[name].selfcheck, with_code=False)
     for criterion in exercise.criteria:
         if all(example.title != criterion.name for example in suite.examples):
             why = "Its inputs are fixed, too large, or not literals, arrays and generators."

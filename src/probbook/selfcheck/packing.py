@@ -68,13 +68,18 @@ def unpacked_text(packed: str) -> str:
     return zlib.decompress(base64.b64decode(data)).decode()
 
 
-def unpack(packed: str) -> Suite:
-    """The suite that `pack` was given."""
+def unpack(packed: str, *, with_code: bool = True) -> Suite:
+    """The suite that `pack` was given.
+
+    Its probe and measure may import torch, or a file beside the notebook. Without
+    `with_code` they are left out.
+    """
     rows, known, options = _evaluated(unpacked_text(packed))
     for role in ("probe", "measure"):
         # As in the grader, a probe's calls count as the notebook's own.
         scope: dict[str, Any] = {"__name__": "__main__"}
-        exec(compile(options[role], f"<{role}>", "exec"), scope)
+        if with_code:
+            exec(compile(options[role], f"<{role}>", "exec"), scope)
         options[role] = scope.get(f"_{role}")
     examples = [Example(*row) for row in rows]
     return Suite(examples, mistakes=[Mistake(*row) for row in known], **options)
