@@ -1,20 +1,28 @@
-PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+IDENTIFY := -Ic 'import pip, sys; print(sys.base_prefix, sys.version_info[:2])' 2>/dev/null
+IN_USE := $(shell test -e $(INSTALLED) && $(BIN)/python $(IDENTIFY))
+# A finished .venv keeps its Python until another is named, as in: make PYTHON=python3.13
+PYTHON ?= $(if $(IN_USE),$(BIN)/python,python3)
+ifneq ($(IN_USE),$(shell $(PYTHON) $(IDENTIFY) || echo none))
+.PHONY: $(INSTALLED)
+endif
+LOWEST := _build/lowest
 SCRIPTS := node_modules/.installed
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm
 RELEASED := classroom/release/.released
 PORT ?= 8000
 
-.PHONY: all release site pdf demo serve test test-slow lint audit bench clean
+.PHONY: all release site pdf demo serve test test-slow lint audit lowest bench clean
 
 all: site pdf demo
 	@echo "The site is in _build/html. To read it, run: make serve"
 
 $(INSTALLED): pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --upgrade "pip>=25.1"
-	$(BIN)/pip install --quiet --constraint constraints.txt --group dev --editable ".[neural,grade,book]"
+	@command -v $(PYTHON) >/dev/null || { \
+		echo "probbook: $(PYTHON) is missing. On Debian or Ubuntu, run: sudo apt install python3-venv"; \
+		echo "Name another Python with: make PYTHON=python3.13"; exit 1; } >&2
+	$(PYTHON) -I booktools/install.py .venv
 	touch $@
 
 # Node comes from PyPI. The wheel is the NumPy that readers' browsers run, built for Pyodide.
@@ -65,6 +73,11 @@ test-slow: site
 audit: site
 	$(BIN)/probbook audit --mutants
 	$(BIN)/python -m booktools.replay
+
+# The quick tests, on the lowest version of each library that pyproject.toml allows. Use Python 3.11.
+lowest: $(SCRIPTS)
+	$(PYTHON) -I booktools/install.py --lowest $(LOWEST)
+	$(LOWEST)/bin/pytest --numprocesses auto tests/library tests/grader
 
 bench: $(INSTALLED) $(SCRIPTS)
 	$(BIN)/python -m benchmarks

@@ -1,7 +1,7 @@
 # The title, html.baseurl and published_assignments are set here and nowhere else.
 # See docs/publishing.md.
 title: Probabilistic Machine Learning
-author: the probbook maintainers
+author: the probbook authors
 copyright: "2027"
 
 html:

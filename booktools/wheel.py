@@ -13,6 +13,7 @@ from autograder.files import digest_files
 from booktools.references import address
 
 PROJECT = Path(__file__).parent.parent
+DESCRIPTIONS = ("pyproject.toml", "README.md", "LICENSE", "TERMS.md")
 COMMANDS = {
     "laptop": 'python -m pip install jupyterlab "probbook[neural] @ {url}"',
     "colab": '%pip install --quiet "probbook[neural] @ {url}"',
@@ -44,7 +45,7 @@ class InstallCommand(SphinxDirective):
 def build_wheel(app: Sphinx, error: Exception | None) -> None:
     """Build it only if something that goes into it has changed."""
     files = {file.relative_path: Path(file.path) for file in _builder().recurse_included_files()}
-    state = digest_files(files | {name: PROJECT / name for name in ("pyproject.toml", "README.md")})
+    state = digest_files(files | {name: PROJECT / name for name in DESCRIPTIONS})
     wheel, stamp = Path(app.outdir, wheel_path()), Path(app.doctreedir, "wheel.digest")
     if wheel.exists() and stamp.exists() and stamp.read_text() == state:
         return
