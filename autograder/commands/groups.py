@@ -1,5 +1,6 @@
 """`probbook groups`: say who hands in an assignment together."""
 
+import unicodedata
 from argparse import Namespace
 from collections import defaultdict
 from dataclasses import replace
@@ -10,6 +11,7 @@ from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook.roster import Groups, Roster, read_roster, write_roster
 from autograder.gradebook.safekeeping import changing
+from autograder.gradebook.students import group_key
 from autograder.table import read_columns
 from autograder.terminal import print_lines, section
 
@@ -19,9 +21,11 @@ COLUMNS = ("group|group_name", "student|canvas_user_id|login_id")
 
 def _read(path: Path, roster: Roster, name: str) -> dict[str, list[str]]:
     groups: dict[str, str] = {}
+    spelt: dict[str, str] = {}  # "team 1" is "Team 1"
     for where, (group, who) in read_columns(path, COLUMNS):
         if group:  # Canvas also lists those who are in none
             student = roster.find(who, name, where)
+            group = spelt.setdefault(group_key(group), unicodedata.normalize("NFC", group))
             if groups.setdefault(student.id, group) != group:
                 raise CourseError(f"{where}: {student.label} is in {groups[student.id]} already.")
     members = defaultdict(list)

@@ -96,10 +96,12 @@ def check_term(roster: Roster, name: str, download: Download, strangers: set[str
     dates = [a.modified for work in roster.work.values() for a in work.values() if a]
     if 2 * len(new) <= len(owners) or not dates:
         return
-    gap = max(upload.modified for upload in download.uploads) - max(dates)
-    earlier = {attempt.number for attempt in _collected(roster, name, system)}
-    # An LMS's download has everyone who has handed in, so it should have those it had before.
-    has_lost = 2 * len(earlier & {owner.number for owner in owners}) < len(earlier)
+    collected = _collected(roster, name, system)
+    last = max([attempt.modified for attempt in collected] or dates)
+    gap = max(upload.modified for upload in download.uploads) - last
+    earlier = {attempt.number for attempt in collected}
+    # A few latecomers may be downloaded by themselves, but a whole class's download has everyone.
+    has_lost = 2 * len(earlier & {owner.number for owner in owners}) < len(earlier) <= 2 * len(new)
     is_other_class = has_lost and system is not System.FOLDER and len(new) > 1
     if is_other_class or gap > NEXT_TERM.total_seconds():
         raise CourseError(

@@ -123,7 +123,7 @@ def test_canvas_groups(term):
     assert term.filled(GRADEBOOK) == ["6.00", "", "", "0.00"]
     assert "probbook groups" in term.printed
     term.ok("roster", term.write("gradebook.csv", GRADEBOOK))
-    rows = "name,canvas_user_id,login_id,group_name\nA,101,,Team 1\nB,102,,Team 1\nC,103,,\n"
+    rows = "name,canvas_user_id,login_id,group_name\nA,101,,Team 1\nB,102,,team 1\nC,103,,\n"
     term.ok("groups", "ps1", term.write("groups.csv", rows), "--reason", "pairs")
     assert term.filled(GRADEBOOK) == ["6.00", "6.00", "", "0.00"]
     assert term.marks() == {"team1-101": 6, "wubo-102": 6, "team2-104": 0}

@@ -160,6 +160,12 @@ def test_next_years_class_is_refused(marked, files, when):
     assert "new-term" in marked.refused("roster", marked.write("g.csv", "Student,ID\nNew,201\n"))
 
 
+def test_a_few_latecomers_are_not_a_new_class(term):
+    term.collect({moodle(f"Student {n}", n): work() for n in range(1, 6)})
+    term.grade()
+    assert term.collect({moodle("Di", 8): "a", moodle("Ed", 9): "b"}) == 0
+
+
 def test_a_new_term(marked):
     marked.extend("ps1,102,1 day")
     seed = Course(marked.home).seed

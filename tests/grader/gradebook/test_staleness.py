@@ -105,9 +105,8 @@ def test_a_comment_on_an_earlier_answer_stays_flagged(marked):
 
 
 def test_nbgraders_export_leaves_unmarked_work_blank(marked):
-    marked.collect(
-        {"roecy_103_9003_ps1.ipynb": work(essay="Unmarked."), "ott_104_9004_ps1.ipynb": "{"}
-    )
+    marked.collect({"roecy_103_9003_ps1.ipynb": work(essay="Unmarked.")})
+    marked.collect({"ott_104_9004_ps1.ipynb": "{"})
     marked.grade()
     marked.extend("ps1,102,1 day")
     done = command(marked.home, "nbgrader", "export")
