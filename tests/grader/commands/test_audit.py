@@ -17,6 +17,7 @@ FLAWS = """
 exercise.alternative("not right at all", {"(x - mean)": "(x + mean)"})
 exercise.mistake("Harmless.", {"(x - mean)": "(-mean + x)"})
 exercise.mistake("A twin of the second.", {"(x - mean)": "(x + 0)"})
+exercise.mistake("A typing slip.", {"(x - mean)": "(x - maen)"})
 exercise.criterion("fixed", points=1)(lambda rng: dict(x=np.array([1, 5]), mean=1, spread=4))
 exercise.criterion("zero", points=1)(lambda rng: dict(x=np.ones(2), mean=1.0, spread=rng.random()))
 exercise.equivalent("gone → missing", "there is no such mutant")
@@ -57,6 +58,12 @@ def test_each_flaw_is_named(tmp_path, capsys):
         "the memorised value of “two points” earns “fixed”",
         "feedback shows the marked inputs of “fixed”",
         "zeros of the right shape earns “zero”",
+        "it has no example of “fixed”",
+        "“not right at all” fails the self-check's “two points”",
+        "“Harmless.” passes the self-check",
+        "“A typing slip.” does not run",
+        "NOTE flip: a habit earns full marks: ignoring the generator",
+        "NOTE standardise: a habit earns full marks: 1e-12 added to each denominator",
         "no mutant is called “gone → missing”",
         "survived in variance: max(len(x), 1) → max(len(x), 2)",
         "site.zip/page.html holds part of moments/variance-answer",
