@@ -77,9 +77,16 @@ def build_parser() -> argparse.ArgumentParser:
         "--no-sandbox", action="store_true", help="run students' code with all of your own rights"
     )
 
-    command = add("formgrader", "mark written answers in the browser")
+    command = add("formgrader", "mark by hand, in the browser")
     command.add_argument("--port", type=_positive, default=8890, metavar="N", help="default: 8890")
     command.add_argument("--no-browser", action="store_true", help="only print the address")
+    command.add_argument("--name", help="your name in the history (default: your login)")
+    command.add_argument("--url", default="", help="the address at which a proxy serves the page")
+    command.add_argument(
+        "--host", default="127.0.0.1", help="where to listen; all but loopback need --certificate"
+    )
+    command.add_argument("--certificate", type=Path, metavar="FILE", help="for TLS, in PEM form")
+    command.add_argument("--key", type=Path, metavar="FILE", help="the certificate's private key")
 
     def add_exception(name: str, purpose: str) -> argparse.ArgumentParser:
         command = add(name, purpose)

@@ -9,6 +9,7 @@ SECTIONS = {
     "nbgrader": "benchmarks.grading:beside_nbgrader",
     "course": "benchmarks.grading:this_course",
     "large": "benchmarks.grading:large_class",
+    "marking": "benchmarks.marking:rows",
     "library": "benchmarks.library:rows",
     "neural": "benchmarks.neural:rows",
     "site": "benchmarks.site:rows",

@@ -1,79 +1,82 @@
-"""Serve nbgrader's formgrader, and nothing else of Jupyter, on loopback behind a fresh token."""
+"""Start the marking page's server, and stop it cleanly."""
 
-import os
-import secrets
-import sys
-from collections.abc import Callable
-from functools import cache
-from pathlib import Path
-from typing import Any
+import asyncio
+import errno
+import signal
+import socket
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from jupyter_server.serverapp import ServerApp
-from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
-from nbgrader import utils
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
 
 from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.formgrader import team
+from autograder.formgrader.address import Address
+from autograder.formgrader.handlers import application
+from autograder.formgrader.office import Office
+from autograder.formgrader.refusals import RefusedError
 from autograder.gradebook.database import connected
-from autograder.gradebook.late.times import parse_stamp
-from autograder.preparation.loading import load
-from autograder.results import cell_key
+from autograder.gradebook.hand_marks import MARKING
+from autograder.limits import MB
 
-Page = tuple[NotebookNode, dict[str, Any]]
-
-
-def _rubric_adder(course: Course) -> Callable[[NotebookNode, dict[str, Any]], Page]:
-    """Rubrics join a page as it is served, so that no file that goes to students holds one."""
-    rubrics_of = cache(lambda name: load(course, name).rubrics())
-
-    def add_rubrics(notebook: NotebookNode, resources: dict[str, Any]) -> Page:
-        known, cells = rubrics_of(resources["assignment_id"]), []
-        for cell in notebook.cells:
-            cells.append(cell)
-            grade_id = cell.metadata.get("nbgrader", {}).get("grade_id", "")
-            if rubric := known.get(cell_key(resources["notebook_id"], grade_id)):
-                quoted = f"**For staff only**\n\n{rubric}".replace("\n", "\n> ")
-                cells.append(new_markdown_cell(f"> {quoted}"))
-        notebook.cells = cells
-        return notebook, resources
-
-    return add_rubrics
+PORTS_TRIED = 50
 
 
-def serve(course: Course, port: int, open_browser: bool) -> None:
-    """Return when the server is stopped."""
-    with connected(course):  # creates the gradebook if need be
-        pass
-    # nbgrader's buttons run commands by name, and the environment may not be activated.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    utils.parse_utc = parse_stamp  # or a due date typed into the formgrader would be hours out
-    token = secrets.token_hex(24)
-    # As arguments, these override the user's own Jupyter configuration.
-    settings = {
-        "ServerApp.ip": "127.0.0.1",
-        "ServerApp.port": port,
-        "ServerApp.allow_remote_access": False,
-        "ServerApp.allow_root": True,
-        "ServerApp.root_dir": course.root,
-        "ServerApp.base_url": "/",
-        "ServerApp.default_url": "/formgrader/gradebook",
-        "ServerApp.open_browser": open_browser,
-        "ServerApp.answer_yes": True,
-        "ServerApp.log_level": "ERROR",
-        "ServerApp.identity_provider_class": "jupyter_server.auth.identity.IdentityProvider",
-        "IdentityProvider.token": token,
-    }
-    server = ServerApp.instance()
-    server.initialize(
-        [f"--{key}={value}" for key, value in settings.items()], find_extensions=False
+def _listen(address: Address) -> list[socket.socket]:
+    """On the next free port, unless a proxy is expecting this one."""
+    last = address.port if address.url else min(address.port + PORTS_TRIED, 65535)
+    for port in range(address.port, last + 1):
+        try:
+            return bind_sockets(port, address.host)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise CourseError(f"Cannot listen on {address.host}:{port}: {error}") from error
+    raise CourseError(f"Port {address.port} is in use. Choose another with --port.")
+
+
+async def _run(office: Office, address: Address, token: str, open_browser: bool) -> None:
+    stopped, tls, sockets = asyncio.Event(), address.tls(), _listen(address)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    base = address.base(sockets[0].getsockname()[1])
+    # Without TLS we listen on loopback, so only a proxy on this machine can speak for a client.
+    server = HTTPServer(
+        application(office, base), ssl_options=tls, xheaders=tls is None, max_body_size=16 * MB
     )
-    from nbgrader.server_extensions.formgrader.formgrader import load_jupyter_server_extension
+    server.add_sockets(sockets)
+    link = f"{base}?token={token}"
+    print(f"Mark at {link}\nPress Ctrl-C when done.", flush=True)
+    if open_browser:  # some browsers do not return until they are closed
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    await stopped.wait()
+    server.stop()
+    await server.close_all_connections()
+    await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
 
-    load_jupyter_server_extension(server)
-    # nbgrader complains on every page that it has no exchange, which marking does not need.
-    server.log.addFilter(lambda entry: not entry.getMessage().startswith("Unwritable directory"))
-    exporter = server.web_app.settings["nbgrader_exporter"]
-    exporter.register_preprocessor(_rubric_adder(course), enabled=True)
-    address = f"http://127.0.0.1:{server.port}{server.default_url}?token={token}"
-    server.io_loop.add_callback(print, f"Mark at {address}\nPress Ctrl-C when done.", flush=True)
-    server.start()
+
+@contextmanager
+def opened_office(course: Course, owner: str) -> Iterator[tuple[Office, str]]:
+    """Also gives the secret of the owner's link, which works until this ends."""
+    with connected(course) as engine:
+        office = Office(course, engine)
+        with office.transaction() as db:
+            MARKING.create_all(db)
+            try:
+                token = team.add_marker(db, owner, is_owner=True)
+            except RefusedError as error:
+                raise CourseError(str(error)) from error
+        try:
+            yield office, token
+        finally:
+            with office.transaction() as db:
+                team.end_owners_link(db, token)
+
+
+def serve(course: Course, address: Address, owner: str, *, open_browser: bool) -> None:
+    """Return when the server is stopped, by Ctrl-C or SIGTERM."""
+    with opened_office(course, owner) as (office, token):
+        asyncio.run(_run(office, address, token, open_browser))

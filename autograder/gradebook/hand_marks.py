@@ -58,6 +58,16 @@ class HandMark:
     time: str = ""
     work: str = ""  # a digest of the answer that the marker saw
 
+    @property
+    def decision(self) -> tuple[object, ...]:
+        """What was decided, whoever decided it. Revaluing an item leaves this as it is."""
+        return self.ticks or self.points, self.extra, self.comment, self.needs_marking
+
+    def numbers(self, rubric: Rubric) -> list[int]:
+        """Of the items that are ticked."""
+        chosen = self.ticks.chosen if self.ticks else ()
+        return [number for number, item in enumerate(rubric.items, 1) if item.id in chosen]
+
     def to_json(self) -> str:
         return json.dumps(asdict(self))
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from autograder.authoring.master import Role
+from autograder.intake.digests import work_beside
 from autograder.intake.layout import Placed
 from autograder.judging.running import Executed
 from autograder.results import Mark
 from autograder.sandbox.outcome import Outcome
 
+BESIDE = "probbook_beside"  # the metadata of a blank answer: the cells that may stand in for it
 AS_TYPED = "probbook_as_typed"  # the metadata that holds a cell's text, if `inert` changed it
 # A space after "<" reads the same in maths and code, and stops it from opening a tag.
 TAG = re.compile(r"<(?=[A-Za-z/!?])")
@@ -80,5 +82,9 @@ def autograded_notebook(done: Executed, marks: Iterable[Mark]) -> dict[str, Any]
         metadata = slot.metadata if slot else {}
         if not placed.is_untouched and cell["source"] != placed.cell.source:
             metadata = {**metadata, AS_TYPED: placed.cell.source}
+        if slot and slot.role is Role.ANSWER and placed.is_blank:
+            beside = set(map(id, work_beside(done.layout, place)))
+            places = [n for n, other in enumerate(done.layout.cells) if id(other) in beside]
+            metadata = {**metadata, BESIDE: places} if places else metadata
         cells.append(cell | {"id": f"cell-{place}", "metadata": metadata})
     return {"cells": cells, "metadata": done.master.metadata, "nbformat": 4, "nbformat_minor": 5}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from autograder.assignment.assignment import Assignment
 from autograder.gradebook.submissions import Submission
+from autograder.reports.hand_marking import compare_markers, missed_items
 from autograder.reports.markup import TEMPLATES
 from autograder.results import Mark, State
 
@@ -95,4 +96,6 @@ def render_report(assignment: Assignment, everyone: Sequence[Submission], *, sta
         to_review=[submission for submission in marked if submission.to_review],
         late=[submission for submission in everyone if submission.late_note],
         rubrics=assignment.rubrics(),
+        missed={key: items for key in exercises if (items := missed_items(marked, key))},
+        markers={key: rows for key in exercises if (rows := compare_markers(marked, key))},
     )

@@ -3,7 +3,7 @@
 import base64
 import json
 import mimetypes
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 from autograder.authoring.master import Master, Role, Slot
 from autograder.intake.choosing import list_files
 from autograder.intake.matching import squeezed
-from autograder.reports.autograded import AS_TYPED
+from autograder.reports.autograded import AS_TYPED, BESIDE
 from autograder.results import cell_key
 from autograder.sandbox.outputs import IMAGE_TYPES
 
@@ -27,6 +27,7 @@ class ShownCell:
     pictures: dict[str, str] = field(default_factory=dict)  # data URLs, by address in `source`
     grade_id: str = ""
     is_given: bool = False  # as the master has it, with nothing of the student's
+    beside: tuple[int, ...] = ()  # where the answer may be, if this answer cell is blank
 
 
 def data_url(kind: str, content: bytes) -> str:
@@ -75,7 +76,8 @@ def read_notebook(folder: Path, master: Master) -> list[ShownCell]:
         outputs = tuple(map(_output, cell.get("outputs", ())))
         pictures = {} if is_code else _pictures(cell, source, files)
         is_given = grade_id in locked or source in given or squeezed(source) in given
-        cells.append(ShownCell(is_code, source, outputs, pictures, grade_id, is_given))
+        beside = tuple(cell["metadata"].get(BESIDE, ()))
+        cells.append(ShownCell(is_code, source, outputs, pictures, grade_id, is_given, beside))
     return cells
 
 
@@ -85,33 +87,35 @@ def _own(cells: Sequence[ShownCell]) -> list[ShownCell]:
     return [cell for cell in own if cell.source.strip()]
 
 
-def _tested(master: Master, place: int) -> Iterator[Slot]:
-    """The answers that the test at `place` is on: those since the tests before it, last first."""
-    found = False
-    for slot in reversed(master.slots[:place]):
-        if slot.points is not None and found:
-            return
-        if slot.role is Role.ANSWER:
-            found = True
-            yield slot
+def tested_answers(master: Master, grade_id: str) -> list[Slot]:
+    """The code that a test is on: the answers since the marks before it. Empty if no test."""
+    answers: list[Slot] = []
+    is_marked = False
+    for slot in master.slots:
+        if slot.grade_id == grade_id:
+            return answers if slot.role is Role.TEST else []
+        if slot.role is Role.ANSWER and slot.cell_type == "code":
+            answers, is_marked = [slot] if is_marked else [*answers, slot], False
+        is_marked |= slot.points is not None
+    return []
 
 
 def excerpt(cells: Sequence[ShownCell], master: Master, grade_id: str) -> list[ShownCell]:
     """The student's work under one mark."""
-    slots = {slot.grade_id: place for place, slot in enumerate(master.slots)}
     places = {cell.grade_id: place for place, cell in enumerate(cells)}
-    slot = master.slots[slots[grade_id]] if grade_id in slots else None
+    slot = next((slot for slot in master.slots if slot.grade_id == grade_id), None)
     if slot and slot.role is Role.TASK:  # its answer may be anywhere
         return [cell for cell in cells if not cell.is_given]
     names = [grade_id]
     if slot and slot.role is Role.TEST:
-        names = [answer.grade_id or "" for answer in _tested(master, slots[grade_id])][::-1]
-    found: list[ShownCell] = []
+        names = [answer.grade_id or "" for answer in tested_answers(master, grade_id)]
+    found: set[int] = set()
     for place in (places[name] for name in names if name in places):
+        found |= {id(cell) for cell in (cells[place], *_own(cells[place + 1 :]))}
+        found |= {id(cell) for n, cell in enumerate(cells) if n in cells[place].beside}
         if cells[place].is_given:  # the answer may have been typed above its cell
-            found += _own(cells[:place][::-1])[::-1]
-        found += [cells[place], *_own(cells[place + 1 :])]
-    return list({id(cell): cell for cell in found}.values())
+            found |= set(map(id, _own(cells[:place][::-1])))
+    return [cell for cell in cells if id(cell) in found]
 
 
 def comment_key(master: Master, grade_id: str) -> str:

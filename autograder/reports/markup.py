@@ -42,14 +42,13 @@ ADDRESS = re.compile(
 )
 
 
-def _formula(latex: str, options: dict[str, Any]) -> str:
+@lru_cache(maxsize=4096)
+def _formula(latex: str, *, is_block: bool) -> str:
     try:
         if len(latex) <= LONGEST_FORMULA:
             # The converter lays out "aligned" only under its other name, and drops all after a %.
             source = re.sub(r"(?<!\\)%", r"\\%", latex.replace("{aligned}", "{align*}"))
-            math = convert_to_element(
-                source, display="block" if options["display_mode"] else "inline"
-            )
+            math = convert_to_element(source, display="block" if is_block else "inline")
             # Its own writer would turn the < in \text{a<b} into a tag.
             for part in math.iter():
                 part.text = CHARACTER_CODE.sub(lambda code: html.unescape(code[0]), part.text or "")
@@ -74,9 +73,9 @@ def _parser(*, allow_digits: bool, **options: bool) -> MarkdownIt:
         allow_digits=allow_digits,
         allow_labels=False,
         double_inline=True,
-        renderer=_formula,
+        renderer=lambda tex, options: _formula(tex, is_block=options["display_mode"]),
     )
-    return parser.use(amsmath_plugin, renderer=lambda tex: _formula(tex, {"display_mode": True}))
+    return parser.use(amsmath_plugin, renderer=lambda tex: _formula(tex, is_block=True))
 
 
 def _literal(state: StateInline, silent: bool) -> bool:
@@ -102,17 +101,24 @@ def _link(_: Any, tokens: Sequence[Token], place: int, options: Any, env: dict[s
     return f'<a href="{html.escape(address)}">' if address else "<a>"
 
 
+def _numbered(_: Any, tokens: Sequence[Token], place: int, options: Any, env: Any) -> str:
+    """Parts 1, 2 and 4 must not be shown as 1, 2 and 3."""
+    return f'<li value="{number}">' if (number := tokens[place].info) else "<li>"
+
+
 _PARSER = _parser(allow_digits=True)
 _TYPED = _parser(allow_digits=False, html=False, breaks=True)  # $5 and $10 are prices
 _TYPED.disable(["entity", "reference"]).inline.ruler.before("escape", "literal", _literal)
 _TYPED.validateLink = lambda url: bool(ADDRESS.search(url))  # type: ignore[method-assign]
 _TYPED.add_render_rule("image", _picture)
 _TYPED.add_render_rule("link_open", _link)
+_TYPED.add_render_rule("list_item_open", _numbered)
 _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS | set(MATHML.split()),
     attributes={
         "a": {"href"},
         "img": {"src", "alt"},
+        "li": {"value"},
         "ol": {"start"},
         "*": set(MATHML_ATTRIBUTES.split()),
     },

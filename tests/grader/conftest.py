@@ -47,15 +47,19 @@ def graded(tmp_path, _graded):
     return CourseShell(tmp_path, _graded)
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def browser():
     if find_chromium() is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no Chromium on PATH")
     with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1000, "height": 700})
-        page.set_default_timeout(120_000)
-        page.route("https://**", lambda route: route.abort())  # the formgrader's MathJax is online
-        yield page
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1366, "height": 680}) as context:
+        context.set_default_timeout(120_000)
+        yield context.new_page()
 
 
 @pytest.fixture

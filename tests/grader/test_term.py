@@ -1,24 +1,11 @@
-"""One assignment's whole life, through the installed command and the real formgrader."""
+"""One assignment's whole life, through the installed command and the marking page."""
 
-import os
-import re
-import signal
-import socket
 import subprocess
 import sys
-import urllib.error
-import urllib.request
 import zipfile
-from contextlib import contextmanager
-from pathlib import Path
-
-import psutil
-import pytest
 
 from tests.grader.course_shell import CANVAS_SHEET, ESSAY, notebook, read_csv, zipped
-
-PROBBOOK = Path(sys.executable).with_name("probbook")
-UNACTIVATED = os.environ | {"PATH": os.defpath}
+from tests.grader.marking_server import PROBBOOK, UNACTIVATED, Desk, Server
 
 
 def probbook(room, *words, status=0):
@@ -26,43 +13,6 @@ def probbook(room, *words, status=0):
     done = subprocess.run([PROBBOOK, *words], **options)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
-
-
-@contextmanager
-def formgrader(room):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
-    careless = "c.ServerApp.ip = '127.0.0.2'\nc.IdentityProvider.token = ''"
-    config = room.write("jupyter/jupyter_server_config.py", careless).parent
-    environment = UNACTIVATED | dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"), config)
-    words = [PROBBOOK, "formgrader", "--no-browser", "--port", port]
-    options = {"cwd": room.home, "env": environment, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(words, stdin=subprocess.DEVNULL, **options) as server:
-        try:
-            address = re.search(r"http://\S+", server.stdout.readline())[0]
-            listening = psutil.Process(server.pid).net_connections()
-            assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
-            yield address
-        finally:
-            server.send_signal(signal.SIGINT)
-            room.printed = server.communicate(timeout=300)[0]
-    assert server.returncode == 0
-
-
-def mark_in_browser(page, address, points, comment):
-    page.goto(address)
-    page.get_by_role("link", name="moments").click()
-    page.wait_for_url("**/gradebook/moments")
-    page.locator("#main-table").get_by_role("link", name="moments").click()
-    waiting = page.locator("tr", has=page.locator(".needs-manual-grade .glyphicon-ok"))
-    waiting.get_by_role("link", name="Submission").click()
-    page.wait_for_load_state("networkidle")
-    assert ESSAY in page.content()
-    assert "Rubric: two points" in page.content()
-    for box, text in (("#bias", points), ("#bias-comment", comment)):
-        with page.expect_response(lambda response: response.request.method == "PUT"):
-            page.fill(box, text)
-            page.locator(box).blur()
 
 
 def test_help_imports_nothing_heavy():
@@ -84,11 +34,17 @@ def test_a_term(room, master, page):
     probbook(room, "collect", "moments", room.write("1.zip", zipped(work)), "--times", times)
     assert "núñezjosé-103 (unreadable)" in probbook(room, "grade", "moments", status=1)
 
-    with formgrader(room) as address:
-        with pytest.raises(urllib.error.HTTPError, match="403"):
-            urllib.request.urlopen(address.partition("/formgrader")[0] + "/api/contents")
-        mark_in_browser(page, address, "1.5", "Say by how much.")
-    assert "moments: none left to mark by hand" in room.printed
+    with Server(room.home) as server:
+        desk = Desk(page, server.link)
+        desk.go("assignment=moments&question=moments/bias")
+        if "could not be run" in page.content():
+            desk.press("ArrowRight")
+        desk.says(".work", ESSAY)
+        desk.says(".rubric", "Rubric: two points")
+        desk.press("p", *"1.5", "Escape")
+        desk.write("Say by how much.")
+        desk.press("Control+Enter")
+    assert "moments: none left to mark by hand" in server.printed
     assert "7.6 / 10" in room.feedback("leeann-101")
 
     # The check is mended to accept either divisor, and the unreadable file is handed in again.

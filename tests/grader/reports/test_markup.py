@@ -53,6 +53,10 @@ def test_markdown_and_maths_still_work():
     assert page("\\begin{align*}\na&=b\n\\end{align*}").mtable
 
 
+def test_a_list_keeps_its_numbers():
+    assert [line["value"] for line in page("1. a\n2. b\n\n4. d").select("li")] == ["1", "2", "4"]
+
+
 def test_every_attached_picture_is_shown_once():
     pictures = {"attachment:a b.png": PICTURE, "attachment:c.png": PICTURE + "BBBB"}
     shown = page('![](attachment:a%20b.png) <img src="attachment:c.png" width=9>', pictures)
