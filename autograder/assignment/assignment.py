@@ -1,7 +1,7 @@
 """Everything needed to mark one assignment."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
@@ -18,9 +18,11 @@ from autograder.files import digest, digest_files
 from autograder.intake.choosing import list_files
 from autograder.intake.layout import Layout, Placed
 from autograder.results import cell_key
+from autograder.sandbox.outputs import Drawing
 from autograder.sandbox.runner import Step
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf")
+FIGURE_WORDS = re.compile(r"plot|\b(plt|fig\w*|ax(es|s|\d)?)\b|\.get_\w+\(")
 GRADIENTS = re.compile(r"\b(autograd|backward|neural|optim)\b")
 
 
@@ -136,6 +138,12 @@ class Assignment:
         return options.pattern if options.enabled else ""
 
     @cached_property
+    def tests_figures(self) -> bool:
+        """Whether a test may look at a figure, parts of which are set only when it is drawn."""
+        tests = [s.marked for s in self.graded_slots.values() if s.role is Role.TEST]
+        return not self.exercises and any(map(FIGURE_WORDS.search, tests))
+
+    @cached_property
     def given_modules(self) -> list[str]:
         return [name for name in self.files_for({}) if name.endswith(".py")]
 
@@ -163,6 +171,9 @@ class Assignment:
             else Step()
             for placed in layout.cells
         ]
+
+    def solution_steps(self, key: Layout) -> list[Step]:
+        return [replace(step, drawing=Drawing.RECORD) for step in self.steps(key)]
 
     def code(self) -> str:
         """The solved notebooks and their helper modules, as one text."""

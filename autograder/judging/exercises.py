@@ -11,6 +11,7 @@ from autograder.judging.key import Grader
 from autograder.results import Mark
 from autograder.sandbox.failures import Failure
 from autograder.sandbox.outcome import Outcome
+from autograder.sandbox.outputs import Drawing
 from autograder.sandbox.runner import Files, Probe, Run, run_notebook
 from probbook.selfcheck import Example
 from probbook.selfcheck.diagnosis import Match, in_order
@@ -80,7 +81,7 @@ def mark_exercises(
     replies: list[list[Outcome]] = []
     if probes := [probe for answer in wrong for probe in answer.probes]:
         # A sandbox that has never seen a marked input cannot put one into the feedback.
-        steps = assignment.steps(layout, demos=False)
+        steps = [replace(s, drawing=Drawing.NONE) for s in assignment.steps(layout, demos=False)]
         replies = run_notebook(grader.launcher, files, steps, probes, run.stops).calls
     in_turn = iter(replies)
     for answer in wrong:

@@ -4,6 +4,7 @@ Code that has run beside a hidden test may have copied it, so no later output of
 unless the solution's run gave the very same. The rest comes from a run without the hidden tests.
 """
 
+import ast
 import json
 import re
 import tempfile
@@ -20,6 +21,7 @@ from autograder.judging.criteria import probe_for
 from autograder.judging.key import Grader
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.outcome import Outcome
+from autograder.sandbox.outputs import Drawing
 from autograder.sandbox.runner import Files, Probe, Run, Step, run_notebook
 
 Place = tuple[int, int]  # a notebook, and a cell in it
@@ -78,8 +80,15 @@ def run_in_turn(
     return runs
 
 
+def _only_asserts(source: str) -> bool:
+    try:
+        return all(isinstance(node, ast.Assert) for node in ast.parse(source).body)
+    except SyntaxError:
+        return False
+
+
 def _is_as_key(outcome: Outcome, key: Outcome) -> bool:
-    """A figure is not drawn in either run, so two that read alike may differ."""
+    """Two figures that were not drawn read alike, but may differ."""
     has_figure = any(text.startswith("<Figure") for _, text in outcome.outputs)
     return not (outcome.failed or has_figure) and outcome.outputs in ([], key.outputs)
 
@@ -92,8 +101,13 @@ def _keys(grader: Grader, master: Master, layout: Layout) -> list[Outcome]:
 class _Plan:
     """Which cells each of the two runs has, and which of them draw their figures."""
 
-    def __init__(self, assignment: Assignment, layouts: Sequence[Layout]) -> None:
-        self.steps = [assignment.steps(layout) for layout in layouts]
+    def __init__(self, grader: Grader, layouts: Sequence[Layout]) -> None:
+        assignment = grader.assignment
+        self.steps = [
+            [replace(step, figures=grader.key.figures) for step in assignment.steps(layout)]
+            for layout in layouts
+        ]
+        self.tests_figures = assignment.tests_figures
         self.cells: dict[Place, Placed] = {
             (number, place): placed
             for number, layout in enumerate(layouts)
@@ -106,12 +120,15 @@ class _Plan:
         tests = [at for at, slot in slots.items() if slot.role is Role.TEST]
         self.last_marked = max(tests) if self.secret and tests and not assignment.exercises else end
 
+    def _drawing(self, is_shown: bool) -> Drawing:
+        return Drawing.ALL if self.tests_figures else Drawing.NEW if is_shown else Drawing.NONE
+
     def for_marks(self) -> list[list[Step]]:
         return [
             [
                 Step()
                 if (n, place) > self.last_marked
-                else replace(step, draw=(n, place) < self.exposed)
+                else replace(step, drawing=self._drawing((n, place) < self.exposed))
                 for place, step in enumerate(steps)
             ]
             for n, steps in enumerate(self.steps)
@@ -130,14 +147,15 @@ class _Plan:
             )
         ]
 
-    def for_showing(self, wanted: Sequence[Place]) -> list[list[Step]]:
+    def for_showing(self, wanted: Sequence[Place], *, asserts: bool) -> list[list[Step]]:
         last = max(wanted)
 
         def shown(at: Place, step: Step) -> Step:
             source = self.cells[at].cell.source if step.source else ""
-            if at > last:
+            is_assert = step.given is not None and at not in wanted and _only_asserts(source)
+            if at > last or (is_assert and not asserts):
                 return Step()
-            return replace(step, source=source, given=None, draw=at in wanted)
+            return replace(step, source=source, given=None, drawing=self._drawing(at in wanted))
 
         return [
             [shown((n, place), step) for place, step in enumerate(steps)]
@@ -147,7 +165,7 @@ class _Plan:
 
 def run_submission(grader: Grader, submitted: Files, layouts: Sequence[Layout]) -> list[Executed]:
     assignment, launcher = grader.assignment, grader.launcher
-    files, plan = with_notebooks(assignment, submitted, layouts), _Plan(assignment, layouts)
+    files, plan = with_notebooks(assignment, submitted, layouts), _Plan(grader, layouts)
     probes = [
         probe_for(exercise, assignment.marked_cases[name], assignment.seconds(name))
         for name, exercise in assignment.exercises.items()
@@ -165,7 +183,13 @@ def run_submission(grader: Grader, submitted: Files, layouts: Sequence[Layout]) 
     for n, place in plan.secret:
         shown[n][place] = Outcome()
     if wanted := plan.to_show(runs, keys):
-        again = run_in_turn(assignment, launcher, files, plan.for_showing(wanted), (), runs)
+        for asserts in (False, True):  # a later cell seldom needs what a bare assertion did
+            steps = plan.for_showing(wanted, asserts=asserts)
+            again = run_in_turn(assignment, launcher, files, steps, (), runs)
+            errors = [again[n].cells[place].exception for n, place in wanted]
+            known = [runs[n].cells[place].exception for n, place in wanted]
+            if errors == known or steps == plan.for_showing(wanted, asserts=True):
+                break
         for n, place in wanted:
             shown[n][place] = again[n].cells[place]
     parts = zip(assignment.masters, layouts, runs, keys, shown, strict=True)

@@ -102,7 +102,7 @@ def run_probes(assignment: Assignment, launcher: Launcher) -> tuple[Assignment, 
     public = {n: public_cases(e, assignment.marked_cases[n]) for n, e in exercises.items()}
     probes = [p for n, e in exercises.items() for p in _probes(assignment, e, public[n])]
     key = from_master(assignment.masters[0], solved=True)
-    run = run_notebook(launcher, assignment.support, assignment.steps(key), probes)
+    run = run_notebook(launcher, assignment.support, assignment.solution_steps(key), probes)
     for place, outcome in run.cells.items():
         if outcome.failed:
             start, story = key.cells[place].cell.source[:60], "\n  ".join(outcome.traceback())

@@ -1,7 +1,5 @@
 """Run an ordinary assignment's own solution, to see that it works here."""
 
-from dataclasses import replace
-
 from autograder.assignment.assignment import Assignment
 from autograder.authoring.master import Role
 from autograder.errors import CourseError
@@ -21,7 +19,7 @@ def run_tests(assignment: Assignment, launcher: Launcher) -> tuple[Assignment, A
     """Find which of an ordinary assignment's tests its own solution fails."""
     failed, cells = [], {}
     keys = [from_master(master, solved=True) for master in assignment.masters]
-    steps = [[replace(step, draw=False) for step in assignment.steps(key)] for key in keys]
+    steps = [assignment.solution_steps(key) for key in keys]
     runs = run_in_turn(
         assignment, launcher, with_notebooks(assignment, assignment.support, keys), steps
     )

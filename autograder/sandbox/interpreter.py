@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.failures import Failure
-from autograder.sandbox.kernel import figures
 from autograder.sandbox.kernel.notebook import Notebook
+from autograder.sandbox.outputs import Drawing
 from probbook.selfcheck.forbidden import ForbiddenCallError, needs_watching
 from probbook.selfcheck.plain import NotPlainError
 from probbook.selfcheck.trial import attempt
@@ -75,10 +75,17 @@ class Interpreter:
         seed_generators()
 
     def cell(
-        self, source: str, stop: int | None, students: bool, given: list[str] | None, draw: bool
+        self,
+        source: str,
+        stop: int | None,
+        students: bool,
+        given: list[str] | None,
+        drawing: Drawing,
+        known_figures: list[str],
     ) -> Reply:
         notebook = self.notebook
-        figures.DRAWING = draw
+        figures = notebook.shell.figures
+        figures.begin(drawing, known_figures)
         value = notebook.run(source, stop, students, given)
         for name, snapshot in self.snapshots.items():
             # Of two definitions the later stands, even if it comes after the check.
@@ -87,7 +94,7 @@ class Interpreter:
         reply = _credit(value) if notebook.error is None else _failure(notebook.error)
         if notebook.testimony:
             reply["testimony"] = notebook.testimony.reply(value)
-        return reply | {"outputs": notebook.outputs.finished()}
+        return reply | {"outputs": notebook.outputs.finished(), "figures": figures.recorded}
 
     def snapshot(self, name: str) -> Reply:
         """Keep the names as they stand at an exercise's check, safe from later cells."""
@@ -103,7 +110,7 @@ class Interpreter:
         self.namespace.clear()
         self.namespace.update(self.final | self.snapshots[name])
         self.notebook.reset_streams()
-        figures.DRAWING = False
+        self.notebook.shell.figures.begin(Drawing.NONE, ())
         os.chdir(self.notebook.work)
         seed_generators()
         scope: dict[str, Any] = {"__name__": "__main__"}

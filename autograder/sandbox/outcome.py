@@ -95,6 +95,7 @@ class Outcome:
     outputs: list[tuple[str, str]] = field(default_factory=list)
     testimony: Testimony = Testimony()
     refusals: tuple[Refusal, ...] = ()
+    figures: dict[str, str] = field(default_factory=dict)  # the solution's pictures, by digest
 
     @classmethod
     def from_reply(

@@ -1,6 +1,8 @@
 """Collect what a cell prints and displays, up to the limits."""
 
 import base64
+import hashlib
+from enum import Enum, auto
 from typing import Any
 
 from autograder import limits
@@ -8,6 +10,20 @@ from autograder import limits
 CUT = "\n[The rest of this output was cut.]\n"
 IMAGE_TYPES = ("image/png", "image/jpeg")
 RICH_TEXT_TYPES = ("text/markdown", "text/latex", "text/html")
+
+
+class Drawing(Enum):
+    """What becomes of a cell's figures."""
+
+    NONE = auto()  # nobody will see them
+    NEW = auto()  # one that the solution drew too is sent as its digest
+    ALL = auto()  # a test may look at what drawing them has changed
+    RECORD = auto()  # they are the solution's, and are also sent by their digests
+
+
+def sealed(digest: str) -> str:
+    """A sandbox is told only this, so it gets the solution's picture only by making the figure."""
+    return hashlib.sha256(digest.encode()).hexdigest()
 
 
 def shown_text(data: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ import ast
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from autograder.errors import GraderError
 from autograder.sandbox.failures import Failure
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.outcome import Outcome
+from autograder.sandbox.outputs import Drawing, sealed
 from autograder.sandbox.session import DiskOverrun, Session, Stopped
 
 # Once the student's extra cells have used this many cells' time, only their definitions are run,
@@ -38,7 +39,8 @@ class Step:
     check: str | None = None
     students: bool = True  # whether the student wrote it
     given: Sequence[str] | None = None  # for a test: the names of the master's files
-    draw: bool = True
+    drawing: Drawing = Drawing.NEW
+    figures: Mapping[str, str] = field(default_factory=dict)  # the solution's pictures, by digest
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,8 @@ def _run_cells(session: Session, steps: Sequence[Step], run: Run) -> None:
                 stop=stop,
                 students=step.students,
                 given=step.given,
-                draw=step.draw,
+                drawing=step.drawing,
+                known_figures=list(map(sealed, step.figures)),
             )
         except Stopped as cause:
             reached = min(session.statement(), source.count("\n") + source.count(";"))
@@ -126,6 +129,14 @@ def _run_cells(session: Session, steps: Sequence[Step], run: Run) -> None:
             raise
         spent += session.seconds_used() / step.seconds if step.scratch else 0
         outcome = Outcome.from_reply(reply, room, session.refusals())
+        if step.drawing is Drawing.RECORD:
+            outcome = replace(outcome, figures=reply.get("figures", {}))
+        elif step.figures:
+            shown = [
+                (kind, step.figures.get(text, text) if kind == "image/png" else text)
+                for kind, text in outcome.outputs
+            ]
+            outcome = replace(outcome, outputs=shown)
         room -= sum(len(content) for _, content in outcome.outputs)
         if stop is not None:
             outcome = replace(run.cells[place], outputs=outcome.outputs)

@@ -21,7 +21,9 @@ from autograder.sandbox.usage import Usage, folder_use
 
 POLL_SECONDS = 0.05
 START_SECONDS = 300
-ENTRIES_PER_CHECK = 32  # a larger folder is measured less often, so that the cost stays linear
+# The folder is measured after this many checks, and one more for each so many files in it, so that
+# the cost stays linear. It is also measured at the end.
+CHECKS_PER_WALK, ENTRIES_PER_CHECK = 16, 32
 BACKSTOP_FACTOR, BACKSTOP_SECONDS = 50, 120
 CRASHED = "ended or crashed the Python process"
 
@@ -144,6 +146,7 @@ class Session:
             if (elapsed := time.monotonic() - checked) >= POLL_SECONDS:
                 # A grader that was suspended or starved must not count that against the student.
                 self._check_time(min(elapsed, 2 * POLL_SECONDS))
+                self.unmeasured += CHECKS_PER_WALK  # a long step can write much
                 self._check_space()
                 checked = time.monotonic()
 
@@ -178,7 +181,7 @@ class Session:
         ):
             raise self._too_many_tasks()
         self.unmeasured += 1
-        if self.exact or self.unmeasured * ENTRIES_PER_CHECK >= self.entries:
+        if self.exact or self.unmeasured >= CHECKS_PER_WALK + self.entries / ENTRIES_PER_CHECK:
             self._check_disk()
         if self.usage.memory_bytes() > self.policy.memory_bytes:
             raise self._out_of_memory()

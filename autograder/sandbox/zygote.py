@@ -22,6 +22,7 @@ from autograder.sandbox.folders import Folders
 from autograder.sandbox.kernel.installers import installers_folder
 from autograder.sandbox.kernel.semaphores import use_private_semaphores
 from autograder.sandbox.kernel.shell import Shell, make_shell
+from autograder.sandbox.outputs import Drawing
 from autograder.sandbox.policy import Policy
 
 WARM_UP = """\
@@ -42,6 +43,7 @@ def warm_up(modules: list[str]) -> Shell:
         # The first step, like some of autograd, spends a second importing torch's compiler.
         torch.optim.Adam([torch.zeros(1, requires_grad=True)]).step()
     names = set(shell.user_ns)
+    shell.figures.begin(Drawing.RECORD, ())
     shell.run_cell(WARM_UP, silent=True)
     for name in set(shell.user_ns) - names:
         del shell.user_ns[name]

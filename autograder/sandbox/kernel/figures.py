@@ -1,20 +1,25 @@
 """Turn a figure into the picture that feedback shows.
 
 IPython draws each figure twice, the first time to find what sticks out of it. Most have nothing
-that does, and are drawn once here.
+that does, and are drawn once here. One that the solution drew too is not drawn at all.
 """
 
 import base64
 import io
+from collections.abc import Collection
 
 import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.pylabtools import print_figure
+from matplotlib import pyplot
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-DRAWING = True  # False in a cell whose output nobody will see
+from autograder import limits
+from autograder.sandbox.kernel.figure_digest import digest_of
+from autograder.sandbox.outputs import Drawing, sealed
+
 RUN_LENGTHS = 3  # zlib's quickest strategy, and as tight as any on the flat colours of a plot
 
 
@@ -41,12 +46,30 @@ def png_of(figure: Figure) -> str | None:
     return print_figure(figure, base64=True)
 
 
-def use_quick_figures(shell: InteractiveShell) -> None:
-    assert shell.display_formatter is not None
-    publisher = shell.display_pub
+class Figures:
+    """Takes over the shell's drawing of figures."""
 
-    def png(figure: Figure) -> str | None:
-        is_captured = shell.display_pub is not publisher  # a test may look at it
-        return png_of(figure) if DRAWING or is_captured else None
+    def __init__(self, shell: InteractiveShell) -> None:
+        self.shell, self.publisher = shell, shell.display_pub
+        self.begin(Drawing.NONE, ())
+        assert shell.display_formatter is not None
+        shell.display_formatter.formatters["image/png"].for_type(Figure, self._png)
+        pyplot.uninstall_repl_displayhook()  # it would draw each figure once more, unseen
 
-    shell.display_formatter.formatters["image/png"].for_type(Figure, png)
+    def begin(self, drawing: Drawing, known: Collection[str]) -> None:
+        self.drawing, self.known = drawing, known
+        self.recorded: dict[str, str] = {}
+
+    def _png(self, figure: Figure) -> str | None:
+        if self.drawing is Drawing.ALL or self.shell.display_pub is not self.publisher:
+            return png_of(figure)  # a test may look at it, or at what was captured
+        if self.drawing is Drawing.NONE:
+            return None
+        digest = digest_of(figure) if self.known or self.drawing is Drawing.RECORD else None
+        if digest and sealed(digest) in self.known:
+            return digest
+        png = png_of(figure)
+        room = limits.CELL_IMAGE_BYTES - sum(map(len, self.recorded.values()))
+        if self.drawing is Drawing.RECORD and digest and png and len(png) < room:
+            self.recorded[digest] = png
+        return png

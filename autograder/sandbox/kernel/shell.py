@@ -20,7 +20,7 @@ from traitlets.config import Config
 from autograder import limits
 from autograder.sandbox.folders import Folders
 from autograder.sandbox.kernel.colab import ColabFinder
-from autograder.sandbox.kernel.figures import use_quick_figures
+from autograder.sandbox.kernel.figures import Figures
 from autograder.sandbox.kernel.installers import PYTHON_INSTALLERS
 
 # Jupyter runs every cell inside an event loop. Here only the cells that need one are, so that
@@ -63,6 +63,7 @@ class Shell(zmqshell.ZMQInteractiveShell):
     on_clear: Callable[[], None] = staticmethod(_ignore)
     on_error: Callable[[BaseException], None] = staticmethod(_ignore)
     on_command_output: Callable[[str], None] = staticmethod(_ignore)
+    figures: Figures
     depth = 0  # of cells run by cells, as by %run
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
@@ -154,7 +155,7 @@ def make_shell() -> Shell:
     assert shell.extension_manager is not None
     shell.extension_manager.load_extension("storemagic")
     assert shell.display_formatter is not None
-    use_quick_figures(shell)
+    shell.figures = Figures(shell)
     for module in ("pandas", "pandas.core.frame"):  # feedback shows a table's plain form
         shell.display_formatter.formatters["text/html"].for_type_by_name(
             module, "DataFrame", _ignore

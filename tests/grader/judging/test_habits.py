@@ -307,3 +307,13 @@ def test_a_kernel_that_is_not_python_is_refused(tmp_path):
     nbformat.write(notebook, path)
     with pytest.raises(CourseError, match="a kernel for ir"):
         room.grade()
+
+
+def test_a_test_sees_a_figure_as_it_is_once_drawn(tmp_path):
+    plot = "import matplotlib.pyplot as plt\ndots = plt.scatter([0, 1], [0, 1], c=[0, 1])"
+    cells = [F, check("t", 1, "", "assert f(3) == 9"), answer("plot", "", plot)]
+    cells.append(check("coloured", 1, "assert len(dots.get_facecolors()) == 2"))
+    room = Classroom.ordinary(tmp_path, {"p1": cells})
+    room.hand_in("ann", room.work())
+    assert room.grade()["ann"].total == 2
+    assert "data:image/png" in room.feedback("ann")
