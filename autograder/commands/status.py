@@ -19,7 +19,7 @@ from autograder.gradebook.safekeeping import reading
 from autograder.gradebook.students import Student
 from autograder.gradebook.submissions import Submission, read_submissions
 from autograder.preparation.loading import load
-from autograder.results import State
+from autograder.results import Mark, State
 from autograder.terminal import columns, print_lines, section
 
 # In the order in which to do them.
@@ -30,6 +30,14 @@ NEXT_STEPS = {
     State.UNREADABLE: "ask for a readable copy, or mark it by hand: probbook formgrader",
     State.NEEDS_TIME: "probbook collect {name} DOWNLOAD --times FILE",
 }
+
+
+def _remarks(mark: Mark) -> Iterator[str]:
+    if mark.manual is not None:
+        yield "by hand"
+    if mark.weight != 1:
+        yield f"counts {round(mark.weight, 2):g} times" if mark.weight else "not counted"
+    yield from mark.review
 
 
 class _Term:
@@ -124,7 +132,7 @@ class _Term:
             [
                 mark.grade_id if len({m.notebook for m in submission.marks.values()}) == 1 else key,
                 f"{'?' if mark.score is None else format(mark.score, 'g')} / {mark.points:g}",
-                "; ".join(["by hand"] * (mark.manual is not None) + [*mark.review]),
+                "; ".join(_remarks(mark)),
             ]
             for key, mark in submission.marks.items()
         ]

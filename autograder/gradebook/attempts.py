@@ -40,6 +40,7 @@ class Attempt:
     uploads: dict[str, str] = field(default_factory=dict)  # names of files, by Canvas's id
     as_of: float = 0  # the date of the newest download that had it
     collected: float = 0
+    handed_in: float | None = None  # as last written to its timestamp.txt
     not_before: float | None = None  # set while its time is wanted: the last one known, or 0
     reasons: list[str] = field(default_factory=list)  # why it came from outside the LMS, if it did
 

@@ -18,7 +18,9 @@ from autograder.reports.feedback import pages
 from autograder.results import State
 
 Pages = dict[str, bytes]  # by the name of the notebook
-FORMULA = re.compile(r"<math\b([^>]*)>.*?</math>", re.DOTALL)
+FORMULA = re.compile(r'<math\b((?:[^">]|"[^"]*")*)>.*?</math>', re.DOTALL)
+TAG = re.compile(r"(<[^>]*>)")
+KERNEL = {"name": "python3", "display_name": "Python 3"}  # or Jupyter would ask for one
 CODE_COLOUR = re.compile(r'<span class="[a-z0-9]{1,3}">([^<]*)</span>')
 UPLOAD_STEPS = {
     System.CANVAS: (
@@ -43,31 +45,42 @@ def _main(page: bytes) -> str:
 
 
 def _as_tex(formula: re.Match[str]) -> str:
-    """Jupyter drops MathML, and typesets TeX."""
     tex = re.search(r'alttext="([^"]*)"', formula[1])
     sign = "&#36;" * (2 if 'display="block"' in formula[1] else 1)
-    return f"<span>{sign}{tex[1]}{sign}</span>" if tex else formula[0]
+    source = tex and html.escape(html.unescape(tex[1])).replace("$", "&#36;")
+    return f"<span>{sign}{source}{sign}</span>" if source else formula[0]
+
+
+def _unstyled(page: bytes) -> str:
+    """Jupyter drops styles and MathML, and typesets TeX."""
+    text = CODE_COLOUR.sub(r"\1", _main(page)).replace(
+        '</span><span class="number">', "</span>: <span>"
+    )
+    return FORMULA.sub(_as_tex, text)
+
+
+def _as_markdown(page: bytes) -> str:
+    """On one line, the page is one block of HTML, in which Markdown changes nothing."""
+    text = _unstyled(page)
+    if "$" in text:  # in elements of their own, two of them do not enclose a formula
+        text = "".join(
+            part.replace("$", "&#36;" if TAG.match(part) else "<span>&#36;</span>")
+            for part in TAG.split(text)
+        )
+    for sign in "\n\r\\`":
+        text = text.replace(sign, f"&#{ord(sign)};")
+    return f"<div>{text}</div>"
 
 
 def _as_notebook(feedback: Pages) -> bytes:
-    """Text cells only, so that it needs no kernel and no trust, and running it erases nothing."""
-    cells = []
-    for number, page in enumerate(feedback.values()):
-        text = CODE_COLOUR.sub(r"\1", _main(page)).replace("</span><span", "</span> <span")
-        text = FORMULA.sub(_as_tex, text.replace("$", "<span>&#36;</span>"))
-        # On one line it is one block of HTML, in which Markdown changes nothing.
-        text = text.replace("\n", "&#10;").replace("\r", "").replace("\\", "&#92;")
-        source = f"<div>{text.replace('`', '&#96;')}</div>"
-        metadata = {"editable": False}
-        cells.append(
-            {
-                "cell_type": "markdown",
-                "id": f"page-{number}",
-                "metadata": metadata,
-                "source": source,
-            }
-        )
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}).encode()
+    """Text cells only, so that it needs no trust, and running it erases nothing."""
+    fixed = {"cell_type": "markdown", "metadata": {"editable": False}}
+    cells = [
+        {**fixed, "id": f"page-{number}", "source": _as_markdown(page)}
+        for number, page in enumerate(feedback.values())
+    ]
+    notebook = {"cells": cells, "metadata": {"kernelspec": KERNEL}}
+    return json.dumps({**notebook, "nbformat": 4, "nbformat_minor": 5}).encode()
 
 
 def _as_zip(feedback: Pages) -> bytes:
@@ -84,11 +97,8 @@ def _as_page(feedback: Pages) -> bytes:
 
 
 def _as_comments(feedback: Pages) -> bytes:
-    text = "\n".join(map(_main, feedback.values())).replace("</td><td", "</td>  <td")
-    text = FORMULA.sub(
-        _as_tex, text.replace('</span><span class="number', '</span>  <span class="')
-    )
-    lines = html.unescape(re.sub(r"<[^>]*>", "", text)).splitlines()
+    text = "\n".join(map(_unstyled, feedback.values())).replace("</td><td", "</td>  <td")
+    lines = html.unescape(TAG.sub("", text)).splitlines()
     return "".join(f"# {line}\n" for line in lines if line.strip()).encode()
 
 

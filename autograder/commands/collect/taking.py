@@ -33,7 +33,9 @@ class Taker:
             return attempt
         if not folder.exists():
             self.receipts[student] = None
-            return replace(attempt, digest="")
+            # The time went with the folder, and is wanted again.
+            floor = attempt.handed_in - 1 if attempt.handed_in else attempt.not_before
+            return replace(attempt, digest="", not_before=floor)
         try:
             time = self.receipts[student] = read_receipt(folder)
         except (ValueError, OverflowError):  # `grade` reports it, and a time given now mends it
@@ -86,7 +88,7 @@ class Taker:
         if (before := self.receipts[student]) != time:
             self.receipts[student] = self.delivery.times[student] = time
             self.moved_times |= {student: (before, time)} if before else {}
-        return replace(new, not_before=None)
+        return replace(new, handed_in=_seconds(time), not_before=None)
 
     def take(
         self,
@@ -114,6 +116,7 @@ class Taker:
                 modified=upload.modified,
                 as_of=date,
                 collected=clock.time(),
+                handed_in=None,
                 not_before=None
                 if self.force and time
                 else (last_time or 0 if reason else last_time),

@@ -1,5 +1,7 @@
 """Resubmissions, emailed work, excuses, and questions that are made void or rescaled."""
 
+import shutil
+
 import pytest
 
 from tests.grader.term import DAY_LATE, GRADEBOOK, ON_TIME, TWO_DAYS_LATE, moodle, work, worksheet
@@ -48,6 +50,15 @@ def test_a_resubmission_without_its_time_is_held(term, first, has_old_times):
     assert "--times" in term.ok("status")
     term.collect({moodle("Ann", 11): work()}, *term.times(n11=TWO_DAYS_LATE), **on(8))
     assert term.marks() == {"ann-11": 4.8}
+
+
+def test_a_deleted_folder_does_not_come_back_on_time(marked):
+    shutil.rmtree(marked.home / "submitted" / BO)
+    files = {"wubo_LATE_102_9002_ps1.ipynb": work()}
+    marked.collect(files)
+    assert marked.marks()[BO] == "needs a time"
+    marked.collect(files, *marked.times(n102=TWO_DAYS_LATE))
+    assert marked.marks()[BO] == 4.8
 
 
 def test_canvas_says_whether_a_resubmission_could_be_late(marked):

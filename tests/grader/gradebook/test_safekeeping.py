@@ -5,6 +5,7 @@ import stat
 
 import pytest
 from nbgrader import api
+from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import create_engine
 
 from autograder.course import Course
@@ -108,6 +109,7 @@ def test_odd_characters_in_the_courses_path(term, tmp_path, name):
     room.mark_by_hand(ANN, 3)
     assert room.marks() == {ANN: 9}
     assert (room.home / "gradebook.db").stat().st_size
+    assert CourseDirectory(root=str(room.home)).db_url == Course(room.home).layout.db_url
     assert {path.name for path in room.outside.iterdir()} == {name, "download.zip", "marks.csv"}
 
 
