@@ -117,7 +117,7 @@ def deliver(
         refresh_feedback(assignment, everyone, None)
         if sheet and into:
             stored, (roster, people) = roster, roster.with_list([s for s, _ in sheet.people])
-            if roster.listed != stored.listed:
+            if roster is not stored:
                 everyone = _by_the_sheet(db, assignment, roster, everyone, into)
             filling = fill(name, everyone, sheet, roster, people, scale=scale)
             if output:

@@ -295,8 +295,9 @@ class Roster:
             ids.append(id_)
         # Someone whose work came before the list keeps the id that it was given.
         had: dict[str, str] = {}
-        for (_, folder), owner in replace(self, listed=list(listed.values()))._joined[1].items():
-            had.setdefault(owner.id, folder)
+        if len(listed) > len(self.listed):
+            for (_, folder), owner in replace(self, listed=[*listed.values()])._joined[1].items():
+                had.setdefault(owner.id, folder)
         kept = {student.id.casefold() for student in self.listed}
         taken = kept | {folder.casefold() for work in self.work.values() for folder in work}
         for id_, row in zip(ids, rows, strict=True):
@@ -305,7 +306,9 @@ class Roster:
                 listed[id_] = replace(listed[id_], id=new)
                 kept.add(new.casefold())
                 taken.add(new.casefold())
-        return replace(self, listed=list(listed.values())), [listed[id_] for id_ in ids]
+        everyone = list(listed.values())
+        wider = self if everyone == self.listed else replace(self, listed=everyone)
+        return wider, [listed[id_] for id_ in ids]
 
 
 def _without(student: Student, numbers: Iterable[tuple[str, str]]) -> Student:

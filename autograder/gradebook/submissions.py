@@ -154,8 +154,13 @@ class _Reader:
                 review = reviews(flag or stored, Basis(answers.get(key), points, automatic), manual)
                 is_waiting = bool(review) or (is_waiting and not flag)
             is_waiting |= manual is None and (automatic is None or bool(mark.doubt))
-            changes = {"points": points, "automatic": automatic, "manual": manual, "extra": extra}
-            marks.append(replace(mark, needs_marking=is_waiting, review=review, **changes))
+            is_as_stored = (mark.points, mark.automatic) == (points, automatic)
+            if not is_as_stored or is_waiting or (manual, extra) != (None, None):
+                given_now = {"automatic": automatic, "manual": manual, "extra": extra}
+                mark = replace(
+                    mark, points=points, needs_marking=is_waiting, review=review, **given_now
+                )
+            marks.append(mark)
         return marks
 
     def _state(self, result: Result | None, marks: list[Mark]) -> tuple[State, str]:

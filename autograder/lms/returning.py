@@ -53,9 +53,8 @@ def _as_tex(formula: re.Match[str]) -> str:
 
 def _unstyled(page: bytes) -> str:
     """Jupyter drops styles and MathML, and typesets TeX."""
-    text = CODE_COLOUR.sub(r"\1", _main(page)).replace(
-        '</span><span class="number">', "</span>: <span>"
-    )
+    text = "".join(CODE_COLOUR.split(_main(page)))  # several times quicker than `sub`
+    text = text.replace('</span><span class="number">', "</span>: <span>")
     return FORMULA.sub(_as_tex, text)
 
 
