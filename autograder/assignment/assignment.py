@@ -11,7 +11,7 @@ from nbgrader.preprocessors import Execute, IgnorePattern
 
 from autograder.authoring.exercise import Case, Exercise
 from autograder.authoring.master import Master, Role, Slot
-from autograder.authoring.sources import SOLUTION_MARKER, imported_names
+from autograder.authoring.sources import imported_names
 from autograder.course import Course
 from autograder.errors import UnreadableError
 from autograder.files import digest, digest_files
@@ -50,15 +50,6 @@ class Assignment:
     @property
     def points(self) -> float:
         return sum(slot.points or 0 for slot in self.graded_slots.values())
-
-    def rubrics(self) -> dict[str, str]:
-        """Markdown by cell: the rubric, mark scheme or model answer. For staff's eyes only."""
-        found = {}
-        for key, slot in self.graded_slots.items():
-            if slot.role in (Role.ANSWER, Role.TASK) and slot.solved != slot.released:
-                text = SOLUTION_MARKER.sub("", slot.solved).strip()
-                found[key] = f"```python\n{text}\n```" if slot.cell_type == "code" else text
-        return found
 
     def work_digest(self, submission: Path) -> str:
         try:

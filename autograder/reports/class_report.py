@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograder.assignment.assignment import Assignment
+from autograder.assignment.rubrics import Item, read_notes, read_rubric
 from autograder.gradebook.submissions import Submission
 from autograder.reports.hand_marking import compare_markers, missed_items
 from autograder.reports.markup import TEMPLATES
@@ -49,6 +50,13 @@ def histogram(scores: Sequence[float], out_of: float) -> list[int]:
 
 def _largest_first(groups: dict[tuple[str, str], Group], least: int) -> list[Group]:
     return sorted((g for g in groups.values() if len(g) >= least), key=len, reverse=True)
+
+
+def _rubrics(assignment: Assignment) -> dict[str, tuple[str, tuple[Item, ...]]]:
+    """The master's notes and items, for the questions that have either."""
+    slots = assignment.graded_slots.items()
+    rubrics = {key: (read_notes(slot), read_rubric(slot).items) for key, slot in slots}
+    return {key: rubric for key, rubric in rubrics.items() if any(rubric)}
 
 
 def render_report(assignment: Assignment, everyone: Sequence[Submission], *, staff: bool) -> str:
@@ -95,7 +103,7 @@ def render_report(assignment: Assignment, everyone: Sequence[Submission], *, sta
         no_mark=[submission for submission in everyone if not submission.has_marks],
         to_review=[submission for submission in marked if submission.to_review],
         late=[submission for submission in everyone if submission.late_note],
-        rubrics=assignment.rubrics(),
+        rubrics=_rubrics(assignment),
         missed={key: items for key in exercises if (items := missed_items(marked, key))},
         markers={key: rows for key in exercises if (rows := compare_markers(marked, key))},
     )

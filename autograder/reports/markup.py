@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import tostring
@@ -11,7 +12,7 @@ from xml.etree.ElementTree import tostring
 import jinja2
 import nh3
 from latex2mathml.converter import convert_to_element
-from markdown_it import MarkdownIt
+from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
@@ -21,6 +22,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+BlockRule = Callable[[rules_block.StateBlock, int, int, bool], bool]
 # Past these lengths text is shown plain: the parsers slow down, and nobody types so much.
 LONGEST_FORMULA, LONGEST_TEXT = 2_000, 50_000
 MATHML = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub
@@ -30,11 +32,17 @@ mathvariant maxsize minsize movablelimits notation stretchy"""
 CODE_STYLE = HtmlFormatter(style="xcode", nowrap=True)
 _LEXER = PythonLexer()
 CHARACTER_CODE = re.compile(r"&#x[0-9A-Fa-f]+;")
-# What Markdown would drop from typed text, where it is far more likely to be meant as it stands:
-# an underscore, a backslash before anything but $, * or _, and stars inside a word or a formula.
+# What Markdown would drop from typed text, where it is far more likely to be meant as it stands.
 LITERAL = re.compile(
-    r"_+|\\(?![$*_])|(?<=[^\s(\[\"'“‘*])\*++(?=[^\s.,;:!?)\]\"'”’])",
+    r"""_+
+    | \\(?![$*_])
+    | \$(?=\d[^$]*\s\$)                                       # a price: $5 or $10
+    | (?<=[^\s(\["'“‘*]) \*++ (?=[^\s.,;:!?)\]"'”’])          # stars inside a formula
+    """,
+    re.VERBOSE,
 )
+LITERAL_START = re.compile(r"[-+]|#(?!#)")  # of a line: "- 1 for the sign", "# of samples"
+BAR = re.compile(r"(?<!\\)\|")
 WEB_LINK = ("http://", "https://", "mailto:")
 # Anything else in brackets, such as the end of p[i](x), is no link.
 ADDRESS = re.compile(
@@ -66,11 +74,10 @@ def _embedded_only(tag: str, attribute: str, value: str) -> str | None:
     return None if value.lstrip().lower().startswith("data:") else value
 
 
-def _parser(*, allow_digits: bool, **options: bool) -> MarkdownIt:
+def _parser(**options: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
     parser.use(
         dollarmath_plugin,
-        allow_digits=allow_digits,
         allow_labels=False,
         double_inline=True,
         renderer=lambda tex, options: _formula(tex, is_block=options["display_mode"]),
@@ -83,6 +90,25 @@ def _literal(state: StateInline, silent: bool) -> bool:
         state.pending += "" if silent else found[0]
         state.pos = found.end()
     return bool(found)
+
+
+def _unless_literal(rule: BlockRule) -> BlockRule:
+    def guarded(state: rules_block.StateBlock, start: int, end: int, silent: bool) -> bool:
+        is_literal = LITERAL_START.match(state.src, state.bMarks[start] + state.tShift[start])
+        return not is_literal and rule(state, start, end, silent)
+
+    return guarded
+
+
+def _whole_table(state: rules_block.StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A row with too many bars, as from P(a|b), would lose its last cells. That is no table."""
+    if not rules_block.table(state, start, end, True):
+        return False
+    lines = takewhile(lambda line: not state.isEmpty(line), range(start, end))
+    rows = (state.src[state.bMarks[line] : state.eMarks[line]].strip("| ") for line in lines)
+    bars = (len(BAR.findall(row)) for row in rows)
+    most = next(bars)
+    return all(number <= most for number in bars) and rules_block.table(state, start, end, silent)
 
 
 def _picture(_: Any, tokens: Sequence[Token], place: int, options: Any, env: dict[str, Any]) -> str:
@@ -106,9 +132,14 @@ def _numbered(_: Any, tokens: Sequence[Token], place: int, options: Any, env: An
     return f'<li value="{number}">' if (number := tokens[place].info) else "<li>"
 
 
-_PARSER = _parser(allow_digits=True)
-_TYPED = _parser(allow_digits=False, html=False, breaks=True)  # $5 and $10 are prices
-_TYPED.disable(["entity", "reference"]).inline.ruler.before("escape", "literal", _literal)
+_PARSER = _parser()
+_TYPED = _parser(html=False, breaks=True)
+_TYPED.disable(["blockquote", "entity", "lheading", "reference"])
+_TYPED.inline.ruler.before("math_inline", "literal", _literal)
+# "alt" lets these follow a paragraph with no empty line, as they usually can.
+_TYPED.block.ruler.at("list", _unless_literal(rules_block.list_block), {"alt": ["paragraph"]})
+_TYPED.block.ruler.at("heading", _unless_literal(rules_block.heading), {"alt": ["paragraph"]})
+_TYPED.block.ruler.at("table", _whole_table, {"alt": ["paragraph"]})
 _TYPED.validateLink = lambda url: bool(ADDRESS.search(url))  # type: ignore[method-assign]
 _TYPED.add_render_rule("image", _picture)
 _TYPED.add_render_rule("link_open", _link)

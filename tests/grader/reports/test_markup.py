@@ -23,6 +23,8 @@ def page(text, *more, **options):
         r"the set \{a\} and \(x\) in C:\\work",
         "p[i](x) and [click](javascript:alert(1))",
         "[1]: Bishop",
+        "# of samples",
+        "> 0 is good",
         "![me](https://x.test/me.png)",
     ],
 )
@@ -51,6 +53,18 @@ def test_markdown_and_maths_still_work():
     assert shown.br
     assert shown.a["href"] == "https://x.test"
     assert page("\\begin{align*}\na&=b\n\\end{align*}").mtable
+
+
+@pytest.mark.parametrize(
+    "text", ["x = a\n+ b\n- c", "- 1 for the sign", "x\n=\ny", "| a | b |\n|-|-|\n| P(a|b) | 0.3 |"]
+)
+def test_lines_keep_their_signs(text):
+    assert page(text).text.strip() == text
+
+
+def test_structure_that_loses_nothing_is_kept():
+    shown = page("## Part a\n* within 2$\\sigma$\n\nSo\n| a | b |\n|-|-|\n| $1$ | 2 |")
+    assert [tag.text for tag in shown.select("h2, li math, td")] == ["Part a", "σ", "1", "2"]
 
 
 def test_a_list_keeps_its_numbers():
