@@ -1,7 +1,7 @@
 """What the page's scripts can ask for. Each is one transaction, answered once it is on disk."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import sqlalchemy as sql
@@ -110,6 +110,19 @@ def _save(call: Call, request: Request) -> int:
     ).commit(call.db, request)
 
 
+def _save_and_go_on(call: Call) -> Reply:
+    """With a `queue`, the reply has the next answer too. That spares a wait for the disk."""
+    reply = _once(_save)(call)
+    if scope := call.get("queue", dict):
+        try:
+            reply["next"] = _next(replace(call, fields=scope))
+        except sql.exc.DBAPIError:  # the database may have rolled the save back
+            raise
+        except Exception:  # no other fault may cost this save; the page asks again, and is told
+            pass
+    return reply
+
+
 def _item(call: Call, request: Request) -> int:
     question, item = call.office.answer(call.db, call.text("answer")).question, None
     item_id = call.text("item") or request.id[:12]
@@ -167,7 +180,7 @@ ACTIONS: dict[str, Callable[[Call], Reply]] = {
     "open": _open,
     "next": _next,
     "hold": _hold,
-    "save": _once(_save),
+    "save": _save_and_go_on,
     "item": _once(_item),
     "take": _once(_take_masters_changes),
     "undo": _once(_undo),

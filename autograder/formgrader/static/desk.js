@@ -8,6 +8,7 @@ import { ask, askOnce, find, newId, Refusal, showStatus, showTrouble } from "./s
 /** @import { Draft } from "./drafts.js" */
 
 const HOLD_MS = 60_000;
+const SLOW_MS = 300;
 const page = newId();
 const main = find("main", HTMLElement);
 const { answer: requested, ...scope } = Object.fromEntries(new URLSearchParams(location.search));
@@ -78,10 +79,12 @@ async function send(from, sent) {
   const fields = find("#fields", HTMLFieldSetElement);
   const focused = document.activeElement;
   keepDraft(answer, { ...draft, sent });
-  fields.disabled = true;
+  const goesOn = isQueue && !("remove" in sent);
+  const slow = setTimeout(() => (fields.disabled = true), SLOW_MS);
   let reply;
   try {
-    reply = await ask("save", sent);
+    const queue = goesOn ? { ...scope, after: answer, page } : {};
+    reply = await ask("save", { ...sent, queue }).finally(() => clearTimeout(slow));
   } catch (error) {
     keepDraft(answer, draft);
     fields.disabled = false;
@@ -95,7 +98,7 @@ async function send(from, sent) {
   keepDraft(answer, null);
   changes.push({ change: reply.change, draft });
   showStatus(`Saved: ${reply.summary}.`);
-  await (isQueue && !("remove" in sent) ? next() : open(answer));
+  await (reply.next ? show(reply.next) : goesOn ? next() : open(answer));
 }
 
 /** @param {MarkForm} from @param {object} [more] */
@@ -272,6 +275,13 @@ document.addEventListener("click", (event) => {
 main.addEventListener("mousedown", (event) => {
   if (event.target instanceof Element && event.target.closest("#reuse")) event.preventDefault();
 });
+
+// While the server is being asked, the fields stay as they were sent.
+for (const kind of ["beforeinput", "click"]) {
+  main.addEventListener(kind, (event) => {
+    if (isBusy && event.target instanceof Element && event.target.closest("#mark")) event.preventDefault();
+  });
+}
 
 main.addEventListener("submit", (event) => {
   event.preventDefault();

@@ -41,6 +41,13 @@ def test_the_queue_goes_question_by_question_and_ends(room):
     assert [each.total for each in room.grade(jobs=1).values()] == [6, 4, 6, 6, 5]
 
 
+def test_a_save_brings_the_next_answer_and_does_not_depend_on_it(room):
+    reply = room.owner.save(room.open("ann"), 1, queue={"assignment": "ps1"})
+    assert reply["next"]["answer"] not in (None, reply["answer"])
+    assert "next" not in room.owner.save(room.open("bob"), 2, queue={"assignment": "gone"})
+    assert (room.points("ann"), room.points("bob")) == (2, 1)
+
+
 def test_skipping_reaches_every_answer_and_comes_round(room):
     seen = [room.owner.next("p1/free").id]
     for _ in range(5):
