@@ -11,12 +11,13 @@ from probbook.selfcheck.diagnosis import listed
 
 NUMBERED = re.compile(r"^(## +)(\d+)(?=\. )", re.MULTILINE)
 FENCED = re.compile(r"^(`{3,}).*?^\1", re.MULTILINE | re.DOTALL)
-# "Exercise 4.2" is the book's, and "exercise 3 of assignment 2" another master's.
+# "Exercise 4.2", "Bishop's exercise 9" and "exercise 3 of assignment 2" are someone else's.
 _NUMBER = r"\d+(?!\.?\d)"
 _ITEM = rf"{_NUMBER}(?:(?:\s+to\s+|[–-]){_NUMBER})?"
 REFERENCE = re.compile(
-    rf"\b([Ee]xercise)(?:s(\s+)({_ITEM}(?:(?:,\s+{_ITEM})*,?\s+(?:and|or)\s+{_ITEM})?)"
-    rf"|(\s+)({_NUMBER}))(?!\s+(?:of|in)\s+(?i:assignment|chapter|the\s+book))"
+    rf"(?<!['’]s\s)\b([Ee]xercise)(?:s(\s+)({_ITEM}(?:(?:,\s+{_ITEM})*,?\s+(?:and|or)\s+{_ITEM})?)"
+    rf"|(\s+)({_NUMBER}))"
+    r"(?!\s+(?:of|in)\s+(?i:assignment|chapter|the\s+(?:text)?book)|\s+of\s+[A-Z])"
 )
 
 

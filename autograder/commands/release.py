@@ -28,7 +28,8 @@ def _prove_solution(grader: Grader) -> None:
     if master := assignment.course.markdown_master(assignment.name):
         for line, words in dead_references(master.read_text(encoding="utf-8-sig")):
             raise CourseError(
-                f"{master}, line {line}: “{words}” refers to no heading. Was it dropped?"
+                f"{master}, line {line}: “{words}” refers to no heading. Was it dropped? "
+                "If it is in another work, write “exercise N of Author”."
             )
     if assignment.exercises:  # grading skips the self-checks, so run them as a student would
         probes = [selfcheck_probe(assignment, grader.key, name) for name in assignment.exercises]

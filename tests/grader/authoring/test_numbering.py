@@ -16,6 +16,8 @@ HEADINGS = "".join(f"## {label}. Title\n" for label in (9, 1, 2, 4, 5))  # 3 was
         ("exercises 1, 2 or 5", "exercises 2, 3 or 5"),
         ("exercise 1, 2 times over", "exercise 2, 2 times over"),
         ("the book's exercise 1.2", "the book's exercise 1.2"),
+        ("Bishop's exercise 1", "Bishop's exercise 1"),
+        ("exercise 31 of Bishop", "exercise 31 of Bishop"),
         ("exercise 1 of assignment 2", "exercise 1 of assignment 2"),
         ("```python\n## 7. a comment\n```", "```python\n## 7. a comment\n```"),
     ],
