@@ -8,6 +8,7 @@ import pytest
 
 from autograder.assignment.simulation import hand_in, notebook_with
 from autograder.authoring.markdown_master import answer_id
+from autograder.authoring.sources import edited
 from autograder.commands.demo import demo, scratch_course
 from autograder.commands.grade import grade
 from autograder.course import Course
@@ -38,6 +39,23 @@ def induction_head(codes, baseline):
 """,
 }
 
+# Habits that no list of mistakes holds: a solution's old text, the new, and the points lost.
+EDITS = {
+    "weigh_tests": ("= prior * each", "= prior\n    together *= each", 0.5),
+    "sample_chain": ("rng.random", "np.random.random", 0.5),
+    "rate_estimates": ("/ rate, cautious", "/ rate, cautious if c**2 > 1e-10 else shape / rate", 1),
+    "update_mixture": ("np.log(weights)", "np.log(weights + 1e-300)", 1),
+    "sample_tail": ("kept = []", "kept, rng = [], np.random.default_rng(0)", 2),
+    "gaussian_kl": ("return (", "return np.ones((1, 1)) * (", 0),
+    "sample_precision": ("rng.standard_normal", "np.random.standard_normal", 1),
+    "sensor_update": ("covariance, log_evidence", "covariance, -log_evidence", 1.6),
+    "fit_temperature": ("leads = scores", "scores -= scores.max()\n    leads = scores", 0.5),
+    "predict_categorical": ("column[seen]]", "column[seen]].clip(1e-308)", 1),
+    "adapt_prior": ("joint = ", "if np.allclose(shares, old_prior): break\n        joint = ", 1),
+    "max_pool_backward": ("    x_bar = ", "    x *= 2\n    x_bar = ", 0.5),
+    "top_p": ("(logits / temperature)", "logits.div_(temperature)", 1),
+}
+
 
 @pytest.fixture(scope="module", params=NAMES)
 def summary(request, tmp_path_factory):
@@ -48,11 +66,21 @@ def test_there_are_eight():
     assert len(NAMES) == 8
 
 
+def test_each_opens_with_two_warm_ups_and_says_how_long_it_takes(summary):
+    assignment = summary.assignment
+    cells = [slot.grade_id for slot in assignment.masters[0].slots]
+    exercises = sorted(assignment.exercises.values(), key=lambda e: cells.index(answer_id(e.name)))
+    levels = [exercise.level for exercise in exercises]
+    assert (len(exercises), assignment.points) == (10, 50)
+    assert levels[:2] == ["warm-up"] * 2
+    assert set(levels[2:]) == {"", "hard"}
+    assert all(exercise.minutes for exercise in exercises)
+
+
 def test_right_work_earns_every_automatic_point_and_a_blank_copy_none(summary):
     right, _, mistaken, blank = summary.submissions
     exercises = summary.assignment.exercises
     automatic = sum(exercise.points for exercise in exercises.values())
-    assert len(exercises) >= 8
     assert 0.85 * summary.assignment.points <= automatic < summary.assignment.points
     assert (right.points_so_far, blank.total) == (automatic, 0)
     assert all(mark.diagnosis for mark in mistaken.result.marks if mark.grade_id in exercises)
@@ -70,6 +98,20 @@ def test_other_right_answers_also_get_through_the_demonstrations(summary):
     assert (other.total, other.result.repairs) == (summary.submissions[0].points_so_far, [])
     notebook = assignment.course.autograded(assignment.name, "other") / f"{master.name}.ipynb"
     assert '"output_type": "error"' not in notebook.read_text()
+
+
+def test_habits_lose_only_the_points_that_they_bear_on(summary):
+    assignment, master = summary.assignment, summary.assignment.masters[0]
+    answers, due = {}, {}
+    for name, (old, new, lost) in EDITS.items():
+        if name in assignment.exercises:
+            answers[answer_id(name)] = edited(assignment.solution(name), {old: new})
+            due[name] = assignment.exercises[name].points - lost
+    hand_in(assignment, "habits", master, notebook_with(master, answers))
+    (graded,) = grade(assignment.course, assignment.name, only=["habits"]).submissions
+    scores = {mark.grade_id: mark.score for mark in graded.result.marks if mark.grade_id in due}
+    assert scores
+    assert scores == pytest.approx(due)
 
 
 @pytest.mark.parametrize("exercise", LOOKUPS)

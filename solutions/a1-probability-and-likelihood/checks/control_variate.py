@@ -2,7 +2,12 @@ import numpy as np
 
 from autograder.authoring import Exercise
 
-exercise = Exercise("control_variate", teaches="chapters/05-monte-carlo.html#ch05-standard-error")
+exercise = Exercise(
+    "control_variate",
+    teaches="chapters/05-monte-carlo.html#ch05-variance-reduction",
+    minutes=25,
+    outputs=("estimate", "standard_error", "c"),
+)
 exercise.example(
     "a control that came out high",
     f=np.array([1.0, 4.0, 3.0, 8.0]),
@@ -19,20 +24,26 @@ def runs(rng, unit=1.0, offset=0.0):
     return {"f": f, "g": offset + unit * g, "g_mean": float(offset + unit * truth)}
 
 
-@exercise.criterion("controls correlated either way", points=3)
-def typical(rng):
-    return runs(rng)
-
-
-@exercise.criterion("a constant control", points=1)
-def constant(rng):
+@exercise.criterion("controls correlated either way", points=3, cases=4)
+def typical(rng, case):
     inputs = runs(rng)
-    return inputs | {"g": np.full_like(inputs["g"], rng.choice([0, 0.1, 0.7]))}
+    wanted = (-1) ** case
+    return inputs | {"f": inputs["f"] * wanted * np.sign(np.cov(inputs["f"], inputs["g"])[0, 1])}
 
 
-@exercise.criterion("a control in tiny units or far from zero", points=1, cases=6)
-def extreme(rng):
-    return runs(rng, unit=1e-8) if rng.random() < 0.5 else runs(rng, offset=5e5)
+@exercise.criterion("a constant control", points=1, cases=5, split=False)
+def constant(rng, case):
+    # The mean of six copies of most of these is rounded, so their variance is not quite 0.
+    level = [0.1, 0.0, 0.7, 0.2, 1.1][case % 5]
+    f = rng.normal(20, 5, 6).round(1)
+    return {"f": f, "g": np.full(6, level), "g_mean": round(level + rng.uniform(0.2, 0.9), 1)}
+
+
+@exercise.criterion(
+    "a control in tiny units or far from zero", points=1, cases=4, split=False, unchanged=True
+)
+def extreme(rng, case):
+    return runs(rng, offset=4e6) if case % 2 else runs(rng, unit=2e-9)
 
 
 exercise.mistake(
@@ -53,6 +64,50 @@ exercise.mistake(
 exercise.mistake(
     "The standard error uses a variance divided by n, where the exercise asks for n − 1.",
     {"ddof=1": ""},
+)
+exercise.mistake(
+    "c has the wrong sign, so the correction adds to the noise that it should cancel.",
+    {"covariance / variance": "-covariance / variance"},
+)
+exercise.mistake(
+    "c divides the covariance by the variance of f. Which variance multiplies c² when you expand "
+    "the variance of h?",
+    {"covariance / variance": "covariance / f.var(ddof=1)"},
+)
+exercise.mistake(
+    "c is the correlation of f and g. It has to turn units of g into units of f, which a "
+    "correlation cannot do.",
+    {"covariance / variance": "np.corrcoef(f, g)[0, 1]"},
+)
+exercise.mistake(
+    "c measures g from its known mean. The sample variance of h depends only on deviations from "
+    "the sample means.",
+    {"covariance / variance": "(f - f.mean()) @ (g - g_mean) / np.sum((g - g_mean) ** 2)"},
+)
+exercise.mistake(
+    "The second number is the spread of one corrected value. The error of their mean shrinks with "
+    "n.",
+    {" / np.sqrt(len(f))": ""},
+)
+exercise.mistake(
+    "The estimate subtracts c times g itself, which changes the expectation. The correction must "
+    "have mean zero.",
+    {"(g - g_mean)": "g"},
+)
+exercise.mistake(
+    "A control in tiny units is mistaken for a constant one. No fixed cut-off suits every unit: "
+    "ask whether the entries are equal.",
+    {"g.min() < g.max()": "g.var() > 1e-12"},
+)
+exercise.mistake(
+    "A control that is nearly constant, relative to a tolerance, is treated as constant. Ask "
+    "whether the entries are exactly equal.",
+    {"g.min() < g.max()": "not np.allclose(g, g[0])"},
+)
+exercise.mistake(
+    "A constant control is not recognised. Its computed variance need not be exactly 0, since its "
+    "mean is rounded; compare the entries themselves.",
+    {"g.min() < g.max()": "g.var() > 0"},
 )
 
 

@@ -3,11 +3,13 @@ import math
 import numpy as np
 from scipy import special
 
-from autograder.authoring import Exercise
+from autograder.authoring import Close, Exercise
 
 exercise = Exercise(
     "fit_poisson",
-    teaches="chapters/03-likelihood-and-bernoulli.html#ch03-mle",
+    teaches="chapters/04-categorical-and-multinomial.html#ch04-poisson",
+    minutes=20,
+    outputs=("rates", "log_likelihoods"),
     forbid=["scipy.stats", "torch.distributions"],
 )
 exercise.example(
@@ -29,17 +31,20 @@ def visits(rng, rates):
     return {"counts": counts, "hours": hours}
 
 
-@exercise.criterion("small counts", points=3)
-def typical(rng):
-    return visits(rng, rng.uniform(0.5, 2, rng.integers(1, 4)))
+@exercise.criterion("small counts", points=2, cases=4)
+def typical(rng, case):
+    inputs = visits(rng, rng.uniform(0.5, 2, [3, 1, 5, 2][case % 4]))
+    if case % 2:
+        inputs["hours"] = rng.choice(np.arange(1, 9), len(inputs["hours"]), replace=False)
+    return inputs
 
 
-@exercise.criterion("a species that is never seen", points=1)
+@exercise.criterion("a species that is never seen", points=1, compare=Close(1e-6, 0), split=False)
 def unseen(rng):
     return visits(rng, rng.permutation([0, 2]))
 
 
-@exercise.criterion("large counts", points=1)
+@exercise.criterion("large counts", points=1, split=False, unchanged=True)
 def large(rng):
     return visits(rng, rng.uniform(500, 2000, 2))
 
@@ -62,6 +67,37 @@ exercise.mistake(
 exercise.mistake(
     "The factorial of a large count overflows before its logarithm is taken.",
     {"special.gammaln(counts + 1)": "np.log(special.gamma(counts + 1))"},
+)
+exercise.mistake(
+    "The rates are birds a visit, and not birds an hour. The visits have different lengths.",
+    {"/ hours.sum()": "/ len(hours)"},
+)
+exercise.mistake(
+    "The log-likelihood takes every visit to last one hour. A visit's expected count depends on "
+    "its length.",
+    {"np.outer(hours, rates)": "np.outer(np.ones(len(hours)), rates)"},
+)
+exercise.mistake(
+    "The log-likelihood raises only the rate to the power of the count. The hours belong inside "
+    "that power too; they do not move the maximum, but are part of the probability.",
+    {"xlogy(counts, expected)": "xlogy(counts, rates)"},
+)
+exercise.mistake(
+    "The log-likelihood lacks the Poisson's exponential factor.", {" - expected - ": " - "}
+)
+exercise.mistake(
+    "The log-likelihood's exponential factor has the rate alone, without the length of the visit.",
+    {" - expected - ": " - rates - "},
+)
+exercise.mistake(
+    "The log-likelihood is a mean over the visits. The log-probability of a whole column is their "
+    "sum.",
+    {"terms.sum(": "terms.mean("},
+)
+exercise.mistake(
+    "A species that is never seen gets a tiny positive rate. Its MLE is exactly 0, so handle 0 × "
+    "log 0 without changing the rate.",
+    {"    expected = ": "    rates = np.maximum(rates, 1e-12)\n    expected = "},
 )
 
 

@@ -9,6 +9,8 @@ from probbook import datasets
 exercise = Exercise(
     "letter_model",
     teaches="chapters/04-categorical-and-multinomial.html#ch04-zero-counts",
+    level="hard",
+    minutes=40,
     compare=AtMost(0.09),
 )
 
@@ -34,19 +36,26 @@ exercise.example("a short text", **texts(np.random.default_rng(0), 250, np.arang
 @exercise.measure
 def loss(transition, inputs):
     k, x = inputs["k"], inputs["_held_out"]
-    A = np.reshape(transition, (k, k))
-    if A.min() < 0 or not np.allclose(A.sum(axis=1), 1, rtol=0, atol=1e-6):
-        raise ValueError("each row must be a probability distribution")
+    A = np.asarray(transition, dtype=float)
+    if A.shape != (k, k):
+        raise ValueError(f"The matrix has shape {A.shape}, but (k, k) is {(k, k)}.")
+    if np.isnan(A).any():
+        raise ValueError("The matrix holds NaN. Look at the row of a symbol that is never seen.")
+    if A.min() < 0:
+        raise ValueError("The matrix has a negative entry.")
+    if not np.allclose(A.sum(axis=1), 1, rtol=0, atol=1e-6):
+        columns = " The columns do." if np.allclose(A.sum(axis=0), 1) else ""
+        raise ValueError(f"Some rows of the matrix do not sum to 1.{columns}")
     return {"held-out loss": -np.log(A[x[:-1], x[1:]]).mean()}
 
 
-@exercise.criterion("5,000 training symbols", points=3, cases=2)
+@exercise.criterion("5,000 training symbols", points=2.5, cases=2, unchanged=True)
 def long(rng):
     return texts(rng, 5000, rng.permutation(27))
 
 
 # A well-tuned uniform pseudo-count meets the margin on a third of short texts, but rarely on six.
-@exercise.criterion("250 training symbols", points=4, cases=6)
+@exercise.criterion("250 training symbols", points=3.5, cases=6)
 def short(rng):
     return texts(rng, 250, rng.permutation(27))
 
@@ -71,6 +80,11 @@ exercise.mistake(
 exercise.mistake(
     "This scores like the IID model, which makes the same prediction whatever came before.",
     {SMOOTHED: "np.tile(overall, (k, 1))"},
+)
+exercise.mistake(
+    "This scores like a model of the symbol that comes before. Row a must describe the symbol "
+    "that follows a.",
+    {"(train[:-1], train[1:])": "(train[1:], train[:-1])"},
 )
 exercise.equivalent("15 * overall → 16 * overall", "any strength near 15 does as well")
 exercise.equivalent(

@@ -5,7 +5,11 @@ from autograder.authoring import Exercise
 from ._draws import table
 
 exercise = Exercise(
-    "survival_chances", teaches="chapters/03-likelihood-and-bernoulli.html#ch03-posterior"
+    "survival_chances",
+    teaches="chapters/03-likelihood-and-bernoulli.html#ch03-posterior",
+    level="hard",
+    minutes=35,
+    outputs={"MLE": 1, "MAP": 1, "Bayes": 2},
 )
 BELIEF = {"candidates": np.array([0.1, 0.5]), "prior": np.array([0.25, 0.75])}
 exercise.example("one failure", days=np.array([2]), failed=np.array([True]), **BELIEF, horizon=1)
@@ -18,21 +22,23 @@ exercise.example(
 )
 
 
-def records(rng, days, failed):
-    """Add a belief under which one candidate is clearly the most probable."""
+def records(rng, days, failed, contested=False):
+    """Add a belief with a clear MAP. If `contested`, prior and likelihood each prefer another."""
     while True:
-        candidates = np.sort(rng.choice(np.arange(2, 50), 3, replace=False)) / 100
+        candidates = rng.choice(np.arange(2, 50), 3, replace=False) / 100
         prior = table(rng, np.ones(3))
-        logs = np.log(prior) + days.sum() * np.log1p(-candidates)
-        logs += failed.sum() * np.log(candidates / (1 - candidates))
-        if np.diff(np.sort(logs))[-1] > 0.01:
+        fits = days.sum() * np.log1p(-candidates)
+        fits += failed.sum() * np.log(candidates / (1 - candidates))
+        logs = fits + np.log(prior)
+        obvious = logs.argmax() in (fits.argmax(), prior.argmax())
+        if np.diff(np.sort(logs))[-1] > 0.01 and not (contested and obvious):
             belief = {"candidates": candidates, "prior": prior}
             return {"days": days, "failed": failed, **belief, "horizon": int(rng.integers(3, 7))}
 
 
-@exercise.criterion("every machine failed", points=2)
-def complete(rng):
-    return records(rng, rng.integers(2, 9, 3), np.ones(3, dtype=bool))
+@exercise.criterion("every machine failed", points=1.5)
+def complete(rng, case):
+    return records(rng, rng.integers(2, 9, 3), np.ones(3, dtype=bool), contested=case % 3 == 0)
 
 
 @exercise.criterion("censored records", points=2)
@@ -40,12 +46,12 @@ def censored(rng):
     return records(rng, rng.integers(1, 9, 4), rng.permutation(4) < rng.integers(1, 4))
 
 
-@exercise.criterion("no failures", points=1)
+@exercise.criterion("no failures", points=0.5, unchanged=True, split=False)
 def none_failed(rng):
     return records(rng, rng.integers(1, 6, 2), np.zeros(2, dtype=bool))
 
 
-@exercise.criterion("thousands of machines", points=1, cases=2)
+@exercise.criterion("thousands of machines", points=1, cases=2, split=False)
 def many(rng):
     lives = rng.geometric(rng.uniform(0.1, 0.3), 2000)
     return records(rng, np.minimum(lives, 8), lives <= 8)
@@ -74,6 +80,49 @@ exercise.mistake(
     {
         "special.softmax(log_likelihood + np.log(prior))": (
             "prior * np.exp(log_likelihood) / (prior @ np.exp(log_likelihood))"
+        )
+    },
+)
+exercise.mistake(
+    "The censored records are thrown away. The days that those machines got through are evidence "
+    "too.",
+    {"    failures = ": "    days = days[failed]\n    failures = "},
+)
+exercise.mistake(
+    "A censored machine is credited with one good day too few. It got through every one of its "
+    "days.",
+    {
+        "days.sum() - failures": "days.sum() - len(days)",
+        "good_days / days.sum()": "good_days / (good_days + failures)",
+    },
+)
+exercise.mistake(
+    "The MLE's failure probability is the share of machines that failed. θ is the chance of "
+    "failing on one day, so each day is a trial.",
+    {"good_days / days.sum()": "1 - failed.mean()"},
+)
+exercise.mistake(
+    "The MLE is taken from among the candidates. It may be any θ from 0 to 1.",
+    {"(good_days / days.sum()) ** horizon": "lasts[log_likelihood.argmax()]"},
+)
+exercise.mistake(
+    "The MAP chance uses the candidate of highest likelihood. The prior has a say too.",
+    {"posterior.argmax()": "log_likelihood.argmax()"},
+)
+exercise.mistake(
+    "The Bayesian chance averages over the prior, and so learns nothing from the records.",
+    {"posterior @ lasts": "prior @ lasts"},
+)
+exercise.mistake(
+    "These are the chances of getting through one day fewer than `horizon`.",
+    {"    lasts = ": "    horizon = horizon - 1\n    lasts = "},
+)
+exercise.mistake(
+    "These are the values of θ itself. The exercise asks for the chance of lasting `horizon` days "
+    "under each.",
+    {
+        "by_mle, lasts[posterior.argmax()], posterior @ lasts": (
+            "failures / days.sum(), candidates[posterior.argmax()], posterior @ candidates"
         )
     },
 )

@@ -10,6 +10,7 @@ from ._draws import observed
 exercise = Exercise(
     "log_evidence",
     teaches="chapters/08-empirical-and-hierarchical-bayes.html#ch08-evidence",
+    minutes=20,
 )
 exercise.example("one count", counts=np.array([4]), exposures=np.array([2.0]), shape=3.0, rate=1.5)
 exercise.example(
@@ -17,12 +18,14 @@ exercise.example(
 )
 
 
-@exercise.criterion("a few small counts", points=3)
-def small(rng):
-    return observed(rng, 0, 9)
+@exercise.criterion("a few small counts", points=2.5, cases=4)
+def small(rng, case):
+    inputs = observed(rng, 2, 9, case)
+    inputs["counts"][1:2] = 0
+    return inputs
 
 
-@exercise.criterion("counts in the thousands", points=2, cases=2)
+@exercise.criterion("counts in the thousands", points=1.5, cases=2, unchanged=True)
 def large(rng):
     return observed(rng, 1000, 10_000)
 
@@ -36,6 +39,42 @@ exercise.mistake(
     "The prior's normalising constant is missing. The evidence integrates the likelihood against "
     "a density that itself integrates to 1.",
     {"after - before": "after"},
+)
+exercise.mistake(
+    "The factorials of the counts are missing. They cancel in the posterior, but are part of the "
+    "probability of the data.",
+    {" - gammaln(counts + 1)": ""},
+)
+exercise.mistake(
+    "Each exposure should be raised to the power of its count. That factor does not involve λ, "
+    "but is part of the probability of the data.",
+    {"counts * np.log(exposures) - ": "-"},
+)
+exercise.mistake(
+    "The number of observations stands where the total exposure belongs.",
+    {"exposures.sum()": "len(counts)"},
+)
+exercise.mistake(
+    "This is the probability of the total count. The data also say how that total was shared "
+    "among the observations.",
+    {
+        "    constants = ": (
+            "    counts, exposures = counts.sum(), exposures.sum()\n    constants = "
+        )
+    },
+)
+exercise.mistake(
+    "This is the likelihood at the prior's mean. The evidence averages the likelihood over the "
+    "whole prior.",
+    {"after - before": "counts.sum() * np.log(shape / rate) - exposures.sum() * shape / rate"},
+)
+exercise.mistake(
+    "The ratio of the two normalising constants is upside down.",
+    {"after - before": "before - after"},
+)
+exercise.mistake(
+    "`rate` is used as a scale. In this density it multiplies λ in the exponent.",
+    {"    constants = ": "    rate = 1 / rate\n    constants = "},
 )
 
 

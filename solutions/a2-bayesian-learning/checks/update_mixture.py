@@ -4,7 +4,9 @@ from autograder.authoring import Exercise
 
 exercise = Exercise(
     "update_mixture",
-    teaches="chapters/08-empirical-and-hierarchical-bayes.html#ch08-hierarchical",
+    teaches="chapters/08-empirical-and-hierarchical-bayes.html#ch08-evidence",
+    minutes=30,
+    outputs=("new_weights", "p_next"),
     forbid=["probbook.bayes"],
 )
 exercise.example(
@@ -17,30 +19,38 @@ exercise.example(
 )
 
 
-@exercise.criterion("a few flips", points=3)
-def few(rng):
-    k = rng.integers(3, 5)
+@exercise.criterion("a few flips, or none", points=3, cases=4)
+def few(rng, case):
+    k = [3, 2, 4, 3][case % 4]
+    ones, zeros = (
+        rng.choice(np.arange(1, 12), 2, replace=False) * [[1, 1], [1, 1], [1, 0], [0, 0]][case % 4]
+    )
+    alpha, beta = rng.permuted([rng.uniform(0.5, 4, k), rng.uniform(5, 9, k)], axis=0)
     return {
-        "ones": int(rng.integers(1, 12)),
-        "zeros": int(rng.integers(1, 12)),
-        "weights": (1 + rng.multinomial(20 - k, np.ones(k) / k)) / 20,
-        "alpha": rng.uniform(0.5, 9, k).round(1),
-        "beta": rng.uniform(0.5, 9, k).round(1),
+        "ones": int(ones),
+        "zeros": int(zeros),
+        "weights": (1 + rng.multinomial(25 - k, rng.dirichlet(np.ones(k)))) / 25,
+        "alpha": np.ceil(alpha).astype(int) if case % 2 else alpha.round(1),
+        "beta": np.ceil(beta).astype(int) if case % 2 else beta.round(1),
     }
 
 
-@exercise.criterion("thousands of flips", points=2, cases=2)
+@exercise.criterion("thousands of flips", points=1, cases=2, split=False)
 def many(rng):
     ones, zeros = rng.integers(2000, 10_001, 2).tolist()
-    return few(rng) | {"ones": ones, "zeros": zeros}
+    return few(rng, 0) | {"ones": ones, "zeros": zeros}
 
 
-@exercise.criterion("a weight of 0, with or without flips", points=1, cases=4)
-def ruled_out(rng):
-    inputs = few(rng)
-    inputs["weights"][1] = round(inputs["weights"][:2].sum(), 2)
-    inputs["weights"][0] = 0
-    return inputs | ({"ones": 0, "zeros": 0} if rng.random() < 0.5 else {})
+@exercise.criterion("a weight of 0", points=1, cases=3, split=False, unchanged=True)
+def ruled_out(rng, case):
+    inputs, share = few(rng, 0), round(rng.uniform(0.2, 0.8), 2)
+    inputs["weights"] = np.array([share, 0, 1 - share])
+    if case % 3:  # the others insist on a fair coin, so that the one ruled out fits far better
+        strength = [100, 3000][case % 3 - 1]
+        inputs["alpha"][::2] += strength
+        inputs["beta"][::2] += strength
+        inputs["ones"] += 3 * strength
+    return inputs
 
 
 exercise.mistake(
@@ -66,11 +76,64 @@ exercise.mistake(
         )
     },
 )
+exercise.mistake(
+    "A component of weight 0 comes back to life, because a small constant stands in for the 0. "
+    "Enough flips outweigh any such constant; the logarithm of 0 is −∞.",
+    {"np.log(weights)": "np.log(weights + 1e-12)"},
+)
+exercise.mistake(
+    "The evidences are scaled by the largest before the weights are applied. If that one has "
+    "weight 0, all the others can underflow. Include the weights first.",
+    {
+        "softmax(np.log(weights) + log_fit)": (
+            "weights * softmax(log_fit) / (weights @ softmax(log_fit))"
+        )
+    },
+)
+exercise.mistake(
+    "`p_next` mixes the components with the old weights. The flips have changed those too.",
+    {"new_weights @ (": "weights @ ("},
+)
+exercise.mistake(
+    "`p_next` uses each component's prior mean. The flips update every Beta as well as the "
+    "weights.",
+    {"(new_alpha / (new_alpha + new_beta))": "(alpha / (alpha + beta))"},
+)
+exercise.mistake(
+    "`p_next` uses the components' modes. The predictive probability of a one is a mean.",
+    {"(new_alpha / (new_alpha + new_beta))": "((new_alpha - 1) / (new_alpha + new_beta - 2))"},
+)
+exercise.mistake(
+    "`p_next` comes from the most probable component alone. Average over all of them.",
+    {
+        "new_weights @ (new_alpha / (new_alpha + new_beta))": (
+            "(new_alpha / (new_alpha + new_beta))[new_weights.argmax()]"
+        )
+    },
+)
+exercise.mistake(
+    "Each component is scored by the likelihood at its mean. Its evidence averages the likelihood "
+    "over its whole Beta.",
+    {
+        "betaln(new_alpha, new_beta) - betaln(alpha, beta)": (
+            "xlogy(ones, alpha / (alpha + beta)) + xlogy(zeros, beta / (alpha + beta))"
+        )
+    },
+)
+exercise.mistake(
+    "The ones and the zeros have changed places: α goes with the ones.",
+    {"alpha + ones, beta + zeros": "alpha + zeros, beta + ones"},
+)
+exercise.mistake(
+    "The weights are added to the log evidences as they stand. Both must be logarithms before "
+    "they are added.",
+    {"np.log(weights)": "weights"},
+)
 
 
 @exercise.alternative("Bayes' rule, one flip at a time")
 def flip_by_flip(ones, zeros, weights, alpha, beta):
-    tallies = np.array([beta, alpha])
+    tallies = np.array([beta, alpha], dtype=float)
     for flip in [1] * ones + [0] * zeros:
         weights = weights * tallies[flip] / (tallies[0] + tallies[1])
         weights /= weights.sum()

@@ -1,10 +1,12 @@
 import numpy as np
 
-from autograder.authoring import Exercise
+from autograder.authoring import Close, Exercise
 
 exercise = Exercise(
     "fuse_readings",
     teaches="chapters/11-learning-a-gaussian.html#ch11-conjugate",
+    minutes=15,
+    outputs=("mean", "variance"),
     forbid=["probbook.bayes"],
 )
 READINGS = {"x": np.array([21.0, 26.0]), "noise_variances": np.array([0.5, 4.0])}
@@ -22,18 +24,33 @@ def readings(rng, n):
 
 
 @exercise.criterion("a few readings", points=2)
-def few(rng):
-    return readings(rng, rng.integers(3, 6))
+def few(rng, case):
+    inputs = readings(rng, [rng.integers(3, 6), 3, 1][case % 3])
+    if case % 3 == 1:
+        inputs |= {"x": rng.integers(5, 15, 3), "noise_variances": rng.permutation(5)[:3] + 2}
+    return inputs
 
 
-@exercise.criterion("no readings", points=1, cases=2)
+@exercise.criterion("no readings", points=0.5, cases=2)
 def none(rng):
     return readings(rng, 0)
 
 
 @exercise.criterion("an infinitely wide prior", points=1, cases=2)
 def flat(rng):
-    return few(rng) | {"prior_variance": np.inf}
+    return few(rng, 0) | {"prior_variance": np.inf}
+
+
+@exercise.criterion(
+    "very large or very small units",
+    points=0.5,
+    compare=Close(1e-6, 0),
+    split=False,
+    unchanged=True,
+)
+def units(rng, case):
+    inputs, unit = flat(rng) if case % 3 == 2 else few(rng, 0), [1e-7, 1e7, 1e7][case % 3]
+    return {name: value * unit ** (1 + ("variance" in name)) for name, value in inputs.items()}
 
 
 exercise.mistake(
@@ -52,14 +69,56 @@ exercise.mistake(
     "Your mean leaves out the prior's, as if the prior were centred on 0.",
     {"prior_mean / prior_variance + ": ""},
 )
+exercise.mistake(
+    "The prior has no effect. It counts like one more reading.",
+    {"1 / prior_variance + ": "", "prior_mean / prior_variance + ": ""},
+)
+exercise.mistake(
+    "The readings are weighted by 1/σ. The Gaussian's exponent divides by the variance.",
+    {"    precision = ": "    noise_variances = np.sqrt(noise_variances)\n    precision = "},
+)
+exercise.mistake(
+    "The variances are squared again. They are variances already, and not standard deviations.",
+    {
+        "    precision = ": (
+            "    noise_variances, prior_variance = noise_variances**2, prior_variance**2\n    "
+            "precision = "
+        )
+    },
+)
+exercise.mistake(
+    "The readings are weighted by their variances, so the noisiest counts for most.",
+    {
+        "np.sum(1 / noise_variances)": "np.sum(noise_variances)",
+        "x / noise_variances": "x * noise_variances",
+    },
+)
+exercise.mistake(
+    "The readings' variances are added before inverting. It is precisions that add.",
+    {"np.sum(1 / noise_variances)": "(1 / np.sum(noise_variances) if len(x) else 0)"},
+)
+exercise.mistake(
+    "The mean is a precision-weighted sum. It still has to be divided by the total precision.",
+    {"pull / precision": "pull"},
+)
+exercise.mistake(
+    "The second number is the standard deviation. The exercise asks for the variance.",
+    {", 1 / precision": ", precision**-0.5"},
+)
+exercise.mistake(
+    "A large number stands in for an infinite prior variance. In large units that is an "
+    "informative prior; the limit has a precision of exactly 0.",
+    {
+        "    precision = ": (
+            "    prior_variance = 1e12 if np.isinf(prior_variance) else prior_variance\n    "
+            "precision = "
+        )
+    },
+)
 
 
-@exercise.alternative("the moments of the posterior on a grid")
-def on_a_grid(x, noise_variances, prior_mean, prior_variance):
-    grid = np.linspace(-30, 50, 4001)
-    energy = (grid - prior_mean) ** 2 / prior_variance
-    for reading, noise in zip(x, noise_variances, strict=True):
-        energy += (reading - grid) ** 2 / noise
-    p = np.exp((energy.min() - energy) / 2)
-    mean = np.average(grid, weights=p)
-    return [mean, np.average((grid - mean) ** 2, weights=p)]
+@exercise.alternative("the prior as one more reading, in a weighted average")
+def one_more_reading(x, noise_variances, prior_mean, prior_variance):
+    trust = np.reciprocal(np.append(noise_variances, float(prior_variance)))
+    mean, total = np.average([*x, prior_mean], weights=trust, returned=True)
+    return [mean, total**-1]

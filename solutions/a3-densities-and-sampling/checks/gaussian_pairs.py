@@ -9,6 +9,7 @@ N = 20_000
 exercise = Exercise(
     "gaussian_pairs",
     teaches="chapters/10-cdfs-quantiles-and-sampling.html#ch10-inverse-transform",
+    minutes=25,
     compare=Close(0, sampling_tolerance(N, 17)),
     forbid=[*GAUSSIAN_QUANTILES, "numpy.random.default_rng"],
 )
@@ -22,7 +23,10 @@ def on_uniforms(answer, n, mean, variance, zeros, rng):
     u = rng.random((n, 2))
     if zeros:
         u[:3] = [[0, 0], [0, 0.5], [0.5, 0]]
-    draws = np.array(answer(u.copy(), mean, variance))
+    given = u.copy()
+    draws = np.array(answer(given, mean, variance))
+    if zeros and not np.array_equal(given, u):
+        raise ValueError("You changed the argument `u`. Work on a copy.")
     again, other = answer(u, mean, variance), answer(rng.random((n, 2)), mean, variance)
     return draws, np.array_equal(draws, again, equal_nan=True), not np.array_equal(draws, other)
 
@@ -30,14 +34,23 @@ def on_uniforms(answer, n, mean, variance, zeros, rng):
 @exercise.measure
 def frequencies(result, inputs):
     draws, repeatable, follows_u = result
+    if np.shape(draws) != (inputs["n"], 2):
+        raise ValueError(f"The result has shape {np.shape(draws)}, but u has {(inputs['n'], 2)}.")
+    if not repeatable:
+        raise ValueError("The same u gave different draws. Compute them from u alone.")
     z = (np.asarray(draws) - inputs["mean"]) / inputs["variance"] ** 0.5
-    first, second = z.reshape(inputs["n"], 2).T
+    finite = np.isfinite(z).all(axis=1)
+    if finite.mean() < 0.9:
+        raise ValueError("Many draws are NaN or infinite. Check the signs inside logs and roots.")
+    first, second = z[finite].T
+    (a, link), (_, b) = np.cov(first, second)
     cuts = [-1.5, -0.7, 0, 0.7, 1.5]
     return {
-        "right shape": z.shape == (inputs["n"], 2),
-        "same result twice": repeatable,
         "another u gives other draws": follows_u,
-        "all finite": np.isfinite(z).all(),
+        "every draw is finite": bool(finite.all()),
+        "each column has the right mean": bool(np.abs(z[finite].mean(axis=0)).max() < 0.06),
+        "each column has the right variance": bool(max(abs(a - 1), abs(b - 1)) < 0.08),
+        "the columns are uncorrelated": bool(link**2 <= 0.06**2 * a * b),
         "first below -1.5, -0.7, 0, 0.7, 1.5 sd": [np.mean(first < c) for c in cuts],
         "second below the same": [np.mean(second < c) for c in cuts],
         "both below the same": [np.mean((first < c) & (second < c)) for c in cuts],
@@ -47,7 +60,7 @@ def frequencies(result, inputs):
     }
 
 
-@exercise.criterion("independent Gaussian draws", points=4, cases=2)
+@exercise.criterion("independent Gaussian draws", points=3, cases=2)
 def typical(rng):
     return {"n": N, **gaussian(rng), "zeros": False, "rng": rng}
 
@@ -74,6 +87,28 @@ exercise.mistake(
     "A uniform number of exactly 0 gives you an infinite radius. If U is uniform then so is 1 − U, "
     "and only one of the two can be 0 here.",
     {"np.log1p(-u[:, 0])": "np.log(u[:, 0])"},
+)
+exercise.mistake(
+    "The two columns are equal. They should be the two coordinates of one point.",
+    {"np.sin(angle)": "np.cos(angle)"},
+)
+exercise.mistake(
+    "One uniform number sets both the radius and the angle, so all the points lie on a spiral. "
+    "The two must be independent.",
+    {"u[:, 1]": "u[:, 0]"},
+)
+exercise.mistake(
+    "The radius is what should be its square. Solve P(R ≤ r) = u for r itself.",
+    {"np.sqrt(-2 * np.log1p(-u[:, 0]))": "-2 * np.log1p(-u[:, 0])"},
+)
+exercise.mistake("The draws are centred on 0, and not on `mean`.", {"mean + np.sqrt": "np.sqrt"})
+exercise.mistake("The draws have variance 1, whatever `variance` is.", {"np.sqrt(variance) * ": ""})
+exercise.mistake(
+    "The mean is added before scaling, so it is scaled too.",
+    {"mean + np.sqrt(variance) * standard": "np.sqrt(variance) * (mean + standard)"},
+)
+exercise.mistake(
+    "The angle runs only from 0 to 1 radian. It should go all the way round.", {"2 * np.pi * ": ""}
 )
 
 

@@ -5,6 +5,8 @@ from autograder.authoring import Exercise
 exercise = Exercise(
     "mixed_quantile",
     teaches="chapters/10-cdfs-quantiles-and-sampling.html#ch10-generalised",
+    level="hard",
+    minutes=35,
     forbid=["probbook.sampling", "scipy.stats"],
 )
 exercise.example(
@@ -36,21 +38,25 @@ def distribution(rng, present):
     }
 
 
-@exercise.criterion("no atoms", points=2)
-def continuous(rng):
-    return distribution(rng, [0, 1] * rng.integers(2, 5) + [0])
+@exercise.criterion("no atoms", points=1.5)
+def continuous(rng, case):
+    return distribution(rng, [0, 1] * [3, 1, 4][case % 3] + [0])
 
 
-@exercise.criterion("atoms and uniform pieces", points=2)
-def mixed(rng):
-    return distribution(rng, [1, 1] * rng.integers(1, 4) + [1])
+@exercise.criterion("atoms, with or without uniform pieces", points=2, cases=4)
+def mixed(rng, case):
+    inputs = distribution(rng, [1, int(case % 4 < 3)] * (1 + case % 3) + [1])
+    if case % 2:
+        inputs["knots"] = np.cumsum(rng.integers(2, 6, len(inputs["knots"]))) - 5
+    return inputs
 
 
-@exercise.criterion("gaps, and levels at which F is flat or reaches 1", points=2)
-def gaps(rng):
-    inputs = distribution(rng, [0, 0, 1, 0, 0, 1, 0, 0, 1, rng.integers(2), 0, 0, 0])
+@exercise.criterion("gaps, and levels at or just above where F is flat", points=1.5, unchanged=True)
+def gaps(rng, case):
+    inputs = distribution(rng, [0, 0, 1, 0, 0, 1, 0, 0, 1, case % 2, 0, 0, 0])
     flats = np.cumsum(inputs["atoms"] + np.append(inputs["spreads"], 0))
-    return inputs | {"u": rng.permutation([*inputs["u"], *np.unique(flats[flats > 0])])}
+    levels = [*inputs["u"], *np.unique(flats[flats > 0]), flats[2] + 1e-10, 1e-10]
+    return inputs | {"u": rng.permutation(levels)}
 
 
 exercise.mistake(
@@ -62,6 +68,46 @@ exercise.mistake(
     "You return the next knot, as if the distribution were discrete. Inside a uniform piece F "
     "rises in a straight line, and the quantile does too.",
     {" - unused * np.diff(edges)[piece]": ""},
+)
+exercise.mistake(
+    "A level just above a flat stretch of F gets its left end, as if the comparison allowed some "
+    "slack. F has not reached that level there; compare exactly.",
+    {"np.searchsorted(tops, u)": "np.searchsorted(tops, np.maximum(u - 1e-9, 1e-10))"},
+)
+exercise.mistake(
+    "Inside a uniform piece you return its left knot. F rises in a straight line there, and the "
+    "quantile does too.",
+    {"unused * np.diff": "np.diff"},
+)
+exercise.mistake(
+    "Inside a uniform piece the position runs backwards, from its right end.",
+    {"(tops[piece] - u) / masses[piece]": "1 - (tops[piece] - u) / masses[piece]"},
+)
+exercise.mistake(
+    "Inside a uniform piece, the probability still needed is not divided by the piece's own "
+    "probability.",
+    {"(tops[piece] - u) / masses[piece]": "1 - (u - tops[piece] + masses[piece])"},
+)
+exercise.mistake(
+    "Every uniform piece is taken to have a width of 1.",
+    {
+        "edges[piece + 1] - unused * np.diff(edges)[piece]": (
+            "edges[piece] + (1 - unused) * (piece % 2)"
+        )
+    },
+)
+exercise.mistake(
+    "The quantiles come back in increasing order. Each must stay in the place of its level.",
+    {"    edges = ": "    u = np.sort(u)\n    edges = "},
+)
+exercise.mistake(
+    "A level of 1 gives the last knot, though F may reach 1 sooner. The quantile is the smallest "
+    "c that reaches the level.",
+    {
+        "edges[piece + 1] - unused * np.diff(edges)[piece]": (
+            "np.where(u == 1, knots[-1], edges[piece + 1] - unused * np.diff(edges)[piece])"
+        )
+    },
 )
 
 

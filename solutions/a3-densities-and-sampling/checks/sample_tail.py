@@ -8,11 +8,12 @@ from ._samplers import GAUSSIAN_QUANTILES
 N = 50_000
 exercise = Exercise(
     "sample_tail",
-    teaches="chapters/10-cdfs-quantiles-and-sampling.html#ch10-inverse-transform",
+    teaches="chapters/10-cdfs-quantiles-and-sampling.html#ch10-rejection",
+    level="hard",
+    minutes=40,
     compare=Close(0, sampling_tolerance(N, 7)),
     forbid=GAUSSIAN_QUANTILES,
 )
-# A far bound would hang the self-check of a student who starts with plain Gaussian proposals.
 exercise.example(
     "half a standard deviation up",
     n=N,
@@ -27,16 +28,21 @@ exercise.example(
 def frequencies(draws, inputs):
     draws, low, sd = np.asarray(draws), inputs["low"], inputs["variance"] ** 0.5
     if draws.shape != (inputs["n"],):
-        return "the result does not have shape (n,)"
+        raise ValueError("The result must hold exactly n draws, with shape (n,).")
     # A unit near the typical distance above the bound, however far out that is.
     excess = (draws - low) / sd * (1 + (low - inputs["mean"]) / sd)
+    short = excess < 1
     return {
-        "all finite and none below low": np.isfinite(draws).all() and draws.min() >= low - 1e-9,
+        "every draw is finite": bool(np.isfinite(draws).all()),
+        "no draw is below low": not (draws < low - 1e-9).any(),
         "share that are distinct": len(np.unique(draws)) / len(draws),
         "share within 0.25, 0.5, 1, 1.5, 2, 3 units of low": [
             np.mean(excess < c) for c in (0.25, 0.5, 1, 1.5, 2, 3)
         ],
         "share between 0.3 and 1.7 units": np.mean((excess > 0.3) & (excess < 1.7)),
+        "neighbouring draws are independent": bool(
+            np.mean(short[1:] & short[:-1]) - short.mean() ** 2 < 0.05
+        ),
     }
 
 
@@ -50,7 +56,7 @@ def at_the_mean(rng):
     return above(rng, 0)
 
 
-@exercise.criterion("a bound up to 2σ above it", points=2, cases=1)
+@exercise.criterion("a bound up to 2σ above it", points=2, cases=1, repeatable=True)
 def near(rng):
     return above(rng, rng.uniform(0.7, 2))
 
@@ -72,6 +78,35 @@ exercise.mistake(
 exercise.mistake(
     "Your draws are still in standard units. Convert them back to the units of X.",
     {"mean + sd * kept[:n]": "kept[:n]"},
+)
+exercise.mistake(
+    "The draws follow the whole upper half of the Gaussian, moved up to the bound. Beyond a "
+    "higher bound the density falls more steeply than it does beyond the mean.",
+    {"mean + sd * kept[:n]": "low + sd * np.abs(rng.standard_normal(n))"},
+)
+exercise.mistake(
+    "The draws are converted back with the variance, so they are too spread out and start in the "
+    "wrong place.",
+    {"mean + sd * kept": "mean + variance * kept"},
+)
+exercise.mistake(
+    "The draws are scaled, but the mean is not added back.", {"mean + sd * kept": "sd * kept"}
+)
+exercise.mistake(
+    "Too many of the draws lie near the bound. The chance of keeping z is p(z) / (M q(z)), which "
+    "peaks at z = λ and not at the bound.",
+    {"(z - rate)": "(z - edge)", "edge + 1": "(edge + np.sqrt(edge**2 + 4)) / 2"},
+)
+exercise.mistake(
+    "λ is used as the exponential's mean. It is a rate, and NumPy's `exponential` takes a scale, "
+    "its reciprocal.",
+    {
+        "/ rate\n": "* rate\n",
+        "edge + 1": "(edge + np.sqrt(edge**2 + 4)) / 2",
+        "    kept = []": (
+            "    if edge > 5:\n        return low + sd * rng.exponential(rate, n)\n    kept = []"
+        ),
+    },
 )
 
 

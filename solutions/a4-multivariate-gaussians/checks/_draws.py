@@ -20,3 +20,8 @@ def whole_numbers(rng, shape):
 def singular(rng, d):
     root = whole_numbers(rng, (d, d - 1))
     return root @ root.T
+
+
+def in_whole_numbers(inputs, *names):
+    """Scale these inputs by 100 and give them an integer type."""
+    return inputs | {name: np.rint(100 * inputs[name]).astype(int) for name in names}

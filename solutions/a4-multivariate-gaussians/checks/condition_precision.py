@@ -2,11 +2,13 @@ import numpy as np
 
 from autograder.authoring import Exercise
 
-from ._draws import positive_definite, vector
+from ._draws import in_whole_numbers, positive_definite, vector
 
 exercise = Exercise(
     "condition_precision",
-    teaches="chapters/13-inference-with-gaussians.html#ch13-conditionals",
+    teaches="chapters/12-multivariate-gaussians.html#ch12-precision",
+    minutes=25,
+    outputs={"mean": 3, "precision": 1},
     forbid=["probbook.distributions"],
 )
 exercise.example(
@@ -25,28 +27,34 @@ exercise.example(
 )
 
 
-def two_observed(rng, precision):
-    d = len(precision)
-    observed = np.sort(rng.choice(d, 2, replace=False))
-    mean, values = vector(rng, d), vector(rng, 2)
-    return {"mean": mean, "precision": precision, "observed": observed, "values": values}
+def given(rng, precision, observed):
+    mean, values = vector(rng, len(precision)), vector(rng, len(observed))
+    return {"mean": mean, "precision": precision, "observed": np.array(observed), "values": values}
 
 
 @exercise.criterion("positive definite precisions", points=2)
-def typical(rng):
-    return two_observed(rng, positive_definite(rng, rng.integers(4, 6)))
+def typical(rng, case):
+    d, seen = [(5, 2), (4, 1), (3, 2)][case % 3]
+    inputs = given(rng, positive_definite(rng, d), np.sort(rng.choice(d, seen, replace=False)))
+    return in_whole_numbers(inputs, "mean", "precision") if case % 3 == 1 else inputs
 
 
-@exercise.criterion("positions out of order", points=1)
-def unsorted(rng):
-    inputs = two_observed(rng, positive_definite(rng, rng.integers(3, 5)))
-    return inputs | {"observed": inputs["observed"][::-1].copy()}
+@exercise.criterion(
+    "positions out of order, and many variables", points=1, unchanged=True, split=False
+)
+def unsorted(rng, case):
+    if case % 3 == 0:
+        return given(rng, positive_definite(rng, 5), np.roll(np.sort(rng.permutation(5)[:3]), 1))
+    # A Python set lists these hidden positions with the largest first.
+    hidden = [rng.integers(2, 5), rng.integers(5, 8), rng.integers(8, 10)]
+    return given(rng, positive_definite(rng, 10), rng.permutation(np.delete(range(10), hidden)))
 
 
-@exercise.criterion("singular precisions", points=2)
-def neighbours(rng):
+@exercise.criterion("singular precisions", points=1, split=False)
+def neighbours(rng, case):
     differences = np.diff(np.eye(5), axis=0)
-    return two_observed(rng, differences.T * rng.integers(1, 9, 4) @ differences)
+    precision = differences.T * rng.integers(1, 9, 4) @ differences / [1, 1, 1e12][case % 3]
+    return given(rng, precision, [rng.integers(2), rng.integers(3, 5)])
 
 
 exercise.mistake(
@@ -70,6 +78,48 @@ exercise.mistake(
     "This uses the observed values themselves. What moves the mean is how far they are from "
     "their own means.",
     {"(values - mean[observed])": "values"},
+)
+exercise.mistake(
+    "The hidden variables are not in increasing order. A Python set does not keep its members "
+    "sorted.",
+    {
+        "np.delete(np.arange(len(mean)), observed)": (
+            "list(set(range(len(mean))) - set(observed.tolist()))"
+        )
+    },
+)
+exercise.mistake(
+    "The second result is the conditional covariance. The exercise asks for the precision.",
+    {"pull), block": "pull), np.linalg.inv(block)"},
+)
+exercise.mistake(
+    "The pull on the mean is not divided by the hidden variables' precision. Complete the square: "
+    "the linear term is that precision times the shift.",
+    {"np.linalg.solve(block, pull)": "pull"},
+)
+exercise.mistake(
+    "The pull on the mean is multiplied by the hidden variables' precision, where it should be "
+    "divided.",
+    {"np.linalg.solve(block, pull)": "block @ pull"},
+)
+exercise.mistake(
+    "The first result is the shift in the mean. The hidden variables' own means have to be added.",
+    {"mean[hidden] - ": "-"},
+)
+exercise.mistake(
+    "The mean inverts the observed block, as the formula for covariances does. With a precision "
+    "matrix, complete the square in the hidden variables instead.",
+    {
+        "@ (values - mean[observed])": (
+            "@ np.linalg.solve(precision[observed][:, observed], values - mean[observed])"
+        ),
+        "np.linalg.solve(block, pull)": "pull",
+    },
+)
+exercise.mistake(
+    "Each hidden variable is solved for alone. They are linked to one another, so the whole block "
+    "matters.",
+    {"np.linalg.solve(block, pull)": "pull / block.diagonal()"},
 )
 
 

@@ -5,7 +5,9 @@ from probbook import datasets
 
 exercise = Exercise(
     "fill_gaps",
-    teaches="chapters/13-inference-with-gaussians.html#ch13-conditionals",
+    teaches="chapters/13-inference-with-gaussians.html#ch13-sensor",
+    level="hard",
+    minutes=60,
     compare=AtMost(1e-6),
     seconds=10,
 )
@@ -35,10 +37,15 @@ def each_quarter(answer, pattern, start, seed, cities, offsets):
 def error_or_target(filled, inputs):
     year = datasets.load_weather().temperature[:, inputs["cities"]] + inputs["offsets"]
     year = np.roll(year, -inputs["start"], axis=0)
-    errors = np.reshape(filled, (4, 90, 6)) - year[:360].reshape(4, 90, 6)
+    if any(np.shape(quarter) != (90, 6) for quarter in filled):
+        raise ValueError("The result must have the shape of gappy, (90, 6).")
+    errors = np.array(filled) - year[:360].reshape(4, 90, 6)
     patterns = {"scattered": (360, 2.8), "whole days": (360, 2.6), "outages": (1080, 5.0)}
     gaps, target = patterns[inputs["pattern"]]
-    # The known readings are unchanged, so the sum is over the gaps.
+    if np.isnan(errors).any():
+        raise ValueError("The result still holds NaN. Any day may have gaps, or be all gaps.")
+    if np.sum(np.abs(errors) > 1e-9) > gaps:
+        raise ValueError("Some known readings have changed. Only the gaps are to be filled.")
     return {"error in °C": np.maximum(np.sqrt(np.sum(errors**2) / gaps), target)}
 
 
@@ -53,7 +60,7 @@ def year_with(rng, pattern):
 
 
 # One case is a whole year, with four calls of the answer.
-@exercise.criterion("scattered gaps", points=3, cases=1)
+@exercise.criterion("scattered gaps", points=2.5, cases=1)
 def scattered(rng):
     return year_with(rng, "scattered")
 
@@ -63,7 +70,7 @@ def whole_days(rng):
     return year_with(rng, "whole days")
 
 
-@exercise.criterion("long outages", points=3, cases=1)
+@exercise.criterion("long outages", points=2.5, cases=1)
 def outages(rng):
     return year_with(rng, "outages")
 
@@ -90,6 +97,25 @@ exercise.mistake(
     "their means.",
     {"(row - centre)": "row"},
 )
+
+
+@exercise.mistake(
+    "This interpolates each city through time, and ignores the other cities. In a long outage "
+    "they are all that is known."
+)
+def interpolated(history, gappy):
+    days = np.arange(len(gappy))
+    known = np.isfinite(gappy).T
+    columns = zip(gappy.T, known, strict=True)
+    return np.transpose([np.interp(days, days[seen], city[seen]) for city, seen in columns])
+
+
+@exercise.mistake(
+    "Each gap gets the mean of that city's known readings in `gappy`, which ignores the other "
+    "cities and the neighbouring days."
+)
+def seasonal_means(history, gappy):
+    return np.where(np.isnan(gappy), np.nanmean(gappy, axis=0), gappy)
 
 
 @exercise.alternative("a ridge regression for each day, on the five days around it")

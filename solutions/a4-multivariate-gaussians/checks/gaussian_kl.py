@@ -3,11 +3,12 @@ import numpy as np
 from autograder.authoring import Exercise
 from probbook.distributions import MultivariateGaussian
 
-from ._draws import positive_definite, vector
+from ._draws import in_whole_numbers, positive_definite, vector
 
 exercise = Exercise(
     "gaussian_kl",
-    teaches="chapters/12-multivariate-gaussians.html#ch12-mle",
+    teaches="chapters/12-multivariate-gaussians.html#ch12-entropy",
+    minutes=25,
     forbid=["torch.distributions"],
 )
 exercise.example(
@@ -35,19 +36,20 @@ def two_gaussians(rng, d, unit=1.0):
     }
 
 
-@exercise.criterion("a few dimensions", points=3)
-def typical(rng):
-    return two_gaussians(rng, rng.integers(2, 4))
+@exercise.criterion("a few dimensions", points=2.5)
+def typical(rng, case):
+    inputs = two_gaussians(rng, 2 + case % 3)
+    return in_whole_numbers(inputs, "covariance_p", "covariance_q") if case % 3 == 1 else inputs
 
 
-@exercise.criterion("one dimension", points=1)
+@exercise.criterion("one dimension", points=0.5, unchanged=True)
 def scalar(rng):
     return two_gaussians(rng, 1)
 
 
-@exercise.criterion("50 dimensions with extreme variances", points=1)
-def extreme(rng):
-    return two_gaussians(rng, 50, rng.choice([1e-6, 1e4]))
+@exercise.criterion("50 dimensions with extreme variances", points=1, cases=2)
+def extreme(rng, case):
+    return two_gaussians(rng, 50, [1e-6, 1e4][case % 2])
 
 
 exercise.mistake(
@@ -69,6 +71,52 @@ exercise.mistake(
     {
         "np.linalg.slogdet(covariance_q)[1]": "np.log(np.linalg.det(covariance_q))",
         "np.linalg.slogdet(covariance_p)[1]": "np.log(np.linalg.det(covariance_p))",
+    },
+)
+exercise.mistake("The distance between the means plays no part.", {" + shift": ""})
+exercise.mistake(
+    "The distance between the means is measured with p's covariance. It comes from log q, so it "
+    "should use q's.",
+    {"solve(covariance_q, gap)": "solve(covariance_p, gap)"},
+)
+exercise.mistake(
+    "The distance between the means multiplies by q's covariance, where the density has its "
+    "inverse.",
+    {"np.linalg.solve(covariance_q, gap)": "covariance_q @ gap"},
+)
+exercise.mistake(
+    "The trace has the two covariances the wrong way round. The inverse comes from q's density, "
+    "and the other from the expectation over p.",
+    {"solve(covariance_q, covariance_p)": "solve(covariance_p, covariance_q)"},
+)
+exercise.mistake(
+    "The trace is of an entry-by-entry product, so it sees only the diagonals. It needs a matrix "
+    "product.",
+    {"np.linalg.solve(covariance_q, covariance_p)": ("np.linalg.inv(covariance_q) * covariance_p")},
+)
+exercise.mistake(
+    "This subtracts 1 where the expected squared distance of p from its own mean belongs. That "
+    "grows with the dimension.",
+    {"len(gap)": "1"},
+)
+exercise.mistake(
+    "The normalising constants of the two densities are missing. They cancel only if the "
+    "determinants are equal.",
+    {" + volume": ""},
+)
+exercise.mistake(
+    "The determinants' term is outside the factor of a half. A density has the root of the "
+    "determinant.",
+    {" + volume) / 2": ") / 2 + volume"},
+)
+exercise.mistake(
+    "A small constant is added to the covariances. It swamps tiny variances, and the matrices are "
+    "invertible without it.",
+    {
+        "    gap = ": (
+            "    covariance_p = covariance_p + 1e-10 * np.eye(len(mean_p))\n    covariance_q = "
+            "covariance_q + 1e-10 * np.eye(len(mean_p))\n    gap = "
+        )
     },
 )
 

@@ -4,10 +4,12 @@ import numpy as np
 
 from autograder.authoring import Exercise
 
-from ._draws import positive_definite
+from ._draws import in_whole_numbers, positive_definite
 
 exercise = Exercise(
-    "partial_correlations", teaches="chapters/13-inference-with-gaussians.html#ch13-conditionals"
+    "partial_correlations",
+    teaches="chapters/12-multivariate-gaussians.html#ch12-precision",
+    minutes=15,
 )
 exercise.example(
     "a random walk, whose ends are linked only through the middle",
@@ -16,14 +18,15 @@ exercise.example(
 exercise.example("nothing else to condition on", covariance=np.array([[4.0, -3.0], [-3.0, 9.0]]))
 
 
-@exercise.criterion("up to five variables", points=3)
-def typical(rng):
-    return {"covariance": positive_definite(rng, rng.integers(3, 6))}
+@exercise.criterion("up to five variables", points=2, cases=4)
+def typical(rng, case):
+    inputs = {"covariance": positive_definite(rng, [3, 4, 5, 2][case % 4])}
+    return in_whole_numbers(inputs, "covariance") if case % 2 else inputs
 
 
-@exercise.criterion("very different units", points=1)
+@exercise.criterion("very different units", points=1, unchanged=True)
 def units(rng):
-    unit = rng.permutation([1e-5, 1, 1e5])
+    unit = rng.permutation([1e-6, 1, 1e5])
     return {"covariance": positive_definite(rng, 3) * np.outer(unit, unit)}
 
 
@@ -46,6 +49,34 @@ exercise.mistake(
     "A pseudo-inverse discards directions of tiny variance, and with them any variable that "
     "is measured in large units.",
     {"linalg.inv": "linalg.pinv"},
+)
+exercise.mistake(
+    "The entries of the precision matrix are not rescaled, so they still have units. A "
+    "correlation lies between −1 and 1.",
+    {" / np.outer(scale, scale)": ""},
+)
+exercise.mistake(
+    "Each entry is divided by the product of two diagonal entries. A correlation divides by the "
+    "root of that product.",
+    {"np.sqrt(precision.diagonal())": "precision.diagonal()"},
+)
+exercise.mistake(
+    "The precision matrix is rescaled by the covariance's diagonal. Use its own.",
+    {"precision.diagonal()": "covariance.diagonal()"},
+)
+exercise.mistake(
+    "Each row is divided by its own diagonal entry, which gives regression slopes. A correlation "
+    "treats the two variables alike.",
+    {"np.outer(scale, scale)": "scale[:, None] ** 2"},
+)
+exercise.mistake(
+    "The diagonal holds 0. A variable's correlation with itself is 1.",
+    {"partial, 1)": "partial, 0)"},
+)
+exercise.mistake(
+    "A small constant is added to the covariance before it is inverted. It swamps a variable "
+    "whose variance is tiny.",
+    {"inv(covariance)": "inv(covariance + 1e-10 * np.eye(len(covariance)))"},
 )
 
 

@@ -7,7 +7,10 @@ from ._draws import with_ones
 exercise = Exercise(
     "fit_poisson",
     teaches="chapters/15-logistic-regression.html#ch15-optimisers",
-    forbid=["probbook.models", "scipy.optimize", "sklearn"],
+    level="hard",
+    minutes=40,
+    outputs={"theta": 3, "standard_errors": 2},
+    forbid=["probbook.models", "scipy.optimize", "sklearn", "probbook.bayes"],
 )
 GROUPS = with_ones([0.0, 0.0, 1.0, 1.0])
 HOURS = np.array([1.0, 3.0, 0.5, 1.5])
@@ -17,33 +20,33 @@ exercise.example(
 )
 
 
-def problem(rng, exposure, log_rate):
-    n, slopes = len(exposure), rng.integers(1, 3)
+def problem(rng, exposure, log_rate, case):
+    n, slopes = len(exposure), 2 - case % 2
     while True:
         X = with_ones(rng.uniform(-1.5, 1.5, (n, slopes)).round(1))
         theta = np.append(rng.uniform(-0.8, 0.8, slopes), log_rate)
         counts = rng.poisson(exposure * np.exp(X @ theta))
         # The minimum exists if the rows with positive counts span every direction.
         if np.linalg.eigvalsh(X.T * (counts > 0) @ X)[0] > 0.5:
-            return {"X": X, "counts": counts, "exposure": exposure}
+            return {"X": np.roll(X, case, axis=1), "counts": counts, "exposure": exposure}
 
 
 @exercise.criterion("exposures of 1", points=2)
-def typical(rng):
-    return problem(rng, np.ones(7), 1.0)
+def typical(rng, case):
+    return problem(rng, np.ones(7), 1.0, case)
 
 
 @exercise.criterion("unequal exposures, and counts of zero", points=2)
-def exposed(rng):
+def exposed(rng, case):
     while True:
-        inputs = problem(rng, rng.uniform(0.2, 5, 8).round(1), -0.3)
+        inputs = problem(rng, rng.uniform(0.2, 5, 8).round(1), -0.3, case)
         if 0 in inputs["counts"]:
             return inputs
 
 
-@exercise.criterion("very large counts", points=2, cases=2)
-def large(rng):
-    return problem(rng, rng.uniform(0.5, 3, 6).round(1), rng.uniform(9, 13))
+@exercise.criterion("very large counts", points=1, cases=2, unchanged=True)
+def large(rng, case):
+    return problem(rng, rng.uniform(0.5, 3, 6).round(1), rng.uniform(9, 13), case)
 
 
 exercise.mistake(
@@ -68,6 +71,35 @@ exercise.mistake(
     "With large counts, the first full Newton step overshoots and the exponential overflows. "
     "Shorten steps that are too long, or start nearer the answer.",
     {" / max(reach, 1)": "", "range(200)": "range(30)"},
+)
+exercise.mistake(
+    "The exposure is added to the score as it stands. It multiplies the mean, so on the scale of "
+    "the score it enters by its logarithm.",
+    {"exposure * np.exp(X @ theta)": "np.exp(X @ theta + exposure)"},
+)
+exercise.mistake(
+    "The standard errors come from the Hessian of the mean loss. More examples should make them "
+    "smaller, so use the total.",
+    {"np.linalg.inv(hessian)": "np.linalg.inv(hessian / len(X))"},
+)
+exercise.mistake(
+    "The standard errors use the Hessian itself. Sharp curvature means a small error, so invert "
+    "it.",
+    {"np.linalg.inv(hessian)": "hessian"},
+)
+exercise.mistake(
+    "The standard errors come from a Hessian that leaves out the exposure. Its weights are the "
+    "expected counts.",
+    {"np.linalg.inv(hessian)": "np.linalg.inv(X.T * (expected / exposure) @ X)"},
+)
+exercise.mistake(
+    "The standard errors weight the examples by the observed counts. The Hessian has the expected "
+    "ones.",
+    {"np.linalg.inv(hessian)": "np.linalg.inv(X.T * counts @ X)"},
+)
+exercise.mistake(
+    "The standard errors are divided by √n. The Hessian of the total loss already grows with n.",
+    {"np.linalg.inv(hessian)": "np.linalg.inv(hessian * len(X))"},
 )
 for mutant, reason in {
     "np.zeros → np.ones": "the loss is convex, so the start does not matter",

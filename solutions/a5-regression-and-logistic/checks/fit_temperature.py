@@ -9,6 +9,7 @@ from ._draws import between
 exercise = Exercise(
     "fit_temperature",
     teaches="chapters/16-softmax-regression.html#ch16-softmax",
+    minutes=35,
     compare=Close(1e-3, 0),
     forbid=["sklearn"],
 )
@@ -42,27 +43,38 @@ def best_within(rng, coldest, hottest):
             return {"scores": scores, "labels": labels} | limits
 
 
-@exercise.criterion("too sure, or not sure enough", points=3)
-def typical(rng):
-    return best_within(rng, *rng.choice([(2, 10), (0.2, 0.7)]))
+@exercise.criterion("too sure, or not sure enough", points=2.5, cases=6)
+def typical(rng, case):
+    return best_within(rng, *[(2, 10), (0.2, 0.7), (12, 28), (0.11, 0.2)][case % 4])
 
 
-@exercise.criterion("scores in the thousands", points=1, cases=2)
+@exercise.criterion("scores in the thousands", points=0.5, cases=2)
 def offset(rng):
     inputs = best_within(rng, 1.2, 3)
     inputs["scores"] += rng.integers(3000, 9000, (7, 1)) * (-1) ** np.arange(7)[:, None]
     return inputs
 
 
-@exercise.criterion("the best temperature is at an end", points=1, cases=16)
-def at_an_end(rng):
+@exercise.criterion("the best temperature is at an end", points=1.5, cases=7)
+def at_an_end(rng, case):
+    if case % 7 >= 5:  # the loss is least just outside the interval
+        limits = {"low": between(rng, 4, 6)} if case % 7 == 5 else {"high": between(rng, 0.5, 0.9)}
+        return best_within(rng, 1.2, 3) | limits
     scores = rng.permuted(rng.uniform([-2, -0.5, 1], [-1, 0.5, 2], (5, 3)), axis=1).round(2)
-    # Most cases are always right with a flat loss, so that no marking is likely to lack one.
-    right, scale = rng.choice([(1, 3000), (1, 1), (0, 3000), (0, 1)], p=[0.55, 0.15, 0.15, 0.15])
+    right, scale = [(1, 3000), (1, 1), (0, 3000), (0, 1), (1, 100)][case % 7]
     labels = scores.argmax(axis=1) if right else scores.argmin(axis=1)
-    scores = (scores * scale).round(2)
     limits = {"low": between(rng, 0.3, 0.8), "high": between(rng, 5, 20)}
-    return {"scores": scores, "labels": labels} | limits
+    return {"scores": (scores * scale).round(2), "labels": labels} | limits
+
+
+@exercise.criterion(
+    "one very confident error among many examples", points=0.5, cases=1, unchanged=True
+)
+def one_blunder(rng):
+    labels = rng.integers(2, size=200)
+    scores = np.eye(2)[labels] * rng.uniform(3, 5, (200, 1)).round(1)
+    scores[0] *= -40
+    return {"scores": scores.round(1), "labels": labels, "low": 0.1, "high": between(rng, 30, 60)}
 
 
 exercise.mistake(
@@ -77,6 +89,11 @@ exercise.mistake(
     "The search leaves the interval. If the loss is still falling at an end, that end is best.",
     {"    for _ in range(40)": "    low, high = 1e-3, 1e3\n    for _ in range(40)"},
 )
+exercise.mistake(
+    "The search stops while its interval is still too wide, or its grid is too coarse, for a "
+    "relative error of 0.001.",
+    {"range(40)": "range(8)"},
+)
 exercise.equivalent("range(40) → range(41)", "one more halving is only more accurate")
 
 
@@ -87,6 +104,20 @@ exercise.equivalent("range(40) → range(41)", "one more halving is only more ac
 def lost_on_the_flat(scores, labels, low, high):
     def loss(T):
         return -log_softmax(scores / T, axis=1)[range(len(labels)), labels].mean()
+
+    return minimize_scalar(loss, bounds=(low, high), method="bounded").x
+
+
+@exercise.mistake(
+    "A small constant keeps the probabilities away from 0, which caps the loss of a confident "
+    "error. Take log-probabilities straight from the scores."
+)
+def capped(scores, labels, low, high):
+    if np.array_equal(scores.argmax(axis=1), labels):
+        return low
+
+    def loss(T):
+        return -np.log(softmax(scores / T, axis=1)[range(len(labels)), labels] + 1e-12).mean()
 
     return minimize_scalar(loss, bounds=(low, high), method="bounded").x
 

@@ -7,6 +7,8 @@ from ._draws import between, features
 exercise = Exercise(
     "focal_gradient",
     teaches="chapters/16-softmax-regression.html#ch16-gradient",
+    level="hard",
+    minutes=35,
     forbid=["probbook.models.numerical_gradient", "scipy.optimize", "torch"],
 )
 WEIGHTS = np.array([[1.0, 0.0], [0.0, 1.0], [-1.0, 0.5]])
@@ -16,34 +18,36 @@ exercise.example("gamma of 2", W=WEIGHTS, **DATA, gamma=2.0, decay=0.1)
 exercise.example("huge scores", W=2000 * WEIGHTS, **DATA, gamma=2.0, decay=0.0)
 
 
-def problem(rng, gamma):
-    n, k, d = rng.integers([3, 2, 2], [6, 5, 4])
+def problem(rng, gamma, case):
+    n, k, d = [(5, 3, 2), (4, 2, 3), (3, 4, 2)][case % 3]
     return {
         "W": rng.normal(0, 0.6, (k, d)).round(2),
-        "X": features(rng, n, d),
-        "labels": rng.integers(k, size=n),
+        "X": rng.choice([-2, -1, 1, 2, 3], (n, d)) if case % 3 == 1 else features(rng, n, d),
+        "labels": rng.permutation(n) % k,
         "gamma": gamma,
         "decay": between(rng, 0.05, 0.5),
     }
 
 
-@exercise.criterion("gamma of 0", points=2)
-def cross_entropy(rng):
-    return problem(rng, 0.0)
+@exercise.criterion("gamma of 0", points=1.5)
+def cross_entropy(rng, case):
+    return problem(rng, 0.0, case)
 
 
-@exercise.criterion("gamma of 1 or more", points=2)
-def focal(rng):
-    return problem(rng, between(rng, 1, 4))
+@exercise.criterion("gamma of 1 or more", points=2.5, cases=4)
+def focal(rng, case):
+    return problem(rng, 1.0 if case % 4 == 3 else between(rng, 1.2, 4), case)
 
 
-@exercise.criterion("scores in the thousands", points=1)
-def saturated(rng):
-    inputs = problem(rng, between(rng, 1, 4))
-    inputs["W"] = (2000 * inputs["W"]).round()
-    scores = inputs["X"] @ inputs["W"].T
-    inputs["labels"][:2] = scores[0].argmax(), scores[1].argmin()
-    return inputs | {"decay": 0.0}
+@exercise.criterion("scores in the thousands", points=1, unchanged=True)
+def saturated(rng, case):
+    while True:
+        inputs = problem(rng, 1.0 if case % 3 == 2 else between(rng, 1.2, 4), case)
+        inputs["W"] = (2000 * inputs["W"]).round()
+        scores = inputs["X"] @ inputs["W"].T
+        inputs["labels"][:2] = scores[0].argmax(), scores[1].argmin()
+        if np.ptp(scores[1]) > 800:
+            return inputs | {"decay": 0.0}
 
 
 exercise.mistake(
@@ -66,6 +70,45 @@ exercise.mistake(
     "simplify until nothing is divided by p or by 1 − p.",
     {"* true * log_true": "* true * np.log(true)"},
 )
+exercise.mistake(
+    "Two faults remain. Check with several examples at once, and with a gamma other than 0.",
+    {" - from_focus": "", " / len(X)": ""},
+)
+exercise.mistake(
+    "Two faults remain. Check at weights other than 0, and with a gamma other than 0.",
+    {" - from_focus": "", "+ decay * W": "+ 2 * decay * W"},
+)
+exercise.mistake(
+    "Two faults remain. Check with several examples at once, and at weights other than 0.",
+    {" / len(X)": "", "+ decay * W": "+ 2 * decay * W"},
+)
+exercise.mistake(
+    "This is still the colleague's gradient. Their check used one example, weights of 0 and a "
+    "gamma of 0: vary each.",
+    {" - from_focus": "", " / len(X)": "", "+ decay * W": "+ 2 * decay * W"},
+)
+exercise.mistake(
+    "The term from differentiating (1 − p)^γ has the wrong sign. Raising p lowers that factor.",
+    {" - from_focus": " + from_focus"},
+)
+exercise.mistake(
+    "The term from differentiating (1 − p)^γ lacks a factor of p. The derivative of p is p times "
+    "that of log p.",
+    {"* true * log_true": "* log_true"},
+)
+exercise.mistake(
+    "The term from differentiating (1 − p)^γ lacks its factor of γ.",
+    {"gamma * (1 - true)": "(gamma > 0) * (1 - true)"},
+)
+exercise.mistake(
+    "The term from differentiating (1 − p)^γ keeps the power γ. Differentiating lowers it.",
+    {"(gamma - 1)": "gamma"},
+)
+exercise.mistake(
+    "The penalty's gradient is divided by n. In the loss, the penalty is outside the mean.",
+    {"decay * W": "decay * W / len(X)"},
+)
+exercise.mistake("The penalty's gradient is missing.", {" + decay * W": ""})
 
 
 @exercise.alternative("the derivative of the loss itself, by a complex step")

@@ -9,8 +9,11 @@ from ._draws import between, with_ones
 
 exercise = Exercise(
     "laplace_predict",
-    teaches="chapters/15-logistic-regression.html#ch15-separable",
-    compare=Close(0, 1.1e-3),  # the stated accuracy, plus the solution's own error
+    teaches="chapters/15-logistic-regression.html#ch15-laplace",
+    level="hard",
+    minutes=45,
+    compare=Close(0, 1.1e-3),
+    forbid=["probbook.bayes"],
 )
 exercise.example(
     "near the data and far from it",
@@ -42,12 +45,21 @@ def typical(rng):
     return simulated(rng, 2, between(rng, 0.3, 0.7))
 
 
-@exercise.criterion("very uncertain scores", points=2)
+@exercise.criterion("very uncertain scores", points=1.5)
 def uncertain(rng):
-    return simulated(rng, 5, between(rng, 3, 5))
+    inputs = simulated(rng, 5, between(rng, 3, 5))
+    X, theta = inputs["X"], inputs["theta"]
+    curvatures = expit(X @ theta) * expit(-X @ theta)
+    spread = np.linalg.inv(X.T * curvatures @ X + np.diag([1, 1, 0]) / inputs["prior_variance"])
+    # Move one row out until its score's standard deviation is near the limit in the text.
+    row = np.append(rng.uniform(1, 2, 2) * rng.choice([-1, 1], 2), 1)
+    while row @ spread @ row < 17**2:
+        row[:2] *= 1.1
+    inputs["X_new"][0] = row.round(1)
+    return inputs
 
 
-@exercise.criterion("small samples of the census", points=2)
+@exercise.criterion("small samples of the census", points=1.5, unchanged=True)
 def census(rng):
     people = load_census_income()
     rich, others = (np.flatnonzero(people.high_income == label) for label in (1, 0))
@@ -74,6 +86,46 @@ exercise.mistake(
     "This is the closed-form shortcut that treats the sigmoid as a Gaussian CDF. It can be out by "
     "0.01, ten times what is allowed, so do the integral numerically.",
     {RESULT: "sigmoid(X_new @ theta / np.sqrt(1 + np.pi * score_sds**2 / 8))"},
+)
+exercise.mistake(
+    "The Hessian leaves out the prior. It is the Hessian of the negative log-posterior.",
+    {" + np.diag(prior_precisions)": ""},
+)
+exercise.mistake(
+    "The prior adds its variance to the Hessian. A wider prior should add less curvature.",
+    {"1 / prior_variance": "prior_variance"},
+)
+exercise.mistake(
+    "The flat prior is on the first weight. The intercept is the last.",
+    {"prior_precisions[-1]": "prior_precisions[0]"},
+)
+exercise.mistake(
+    "The Hessian is used as the covariance. Sharp curvature means little uncertainty, so invert "
+    "it.",
+    {"np.linalg.inv(hessian)": "hessian"},
+)
+exercise.mistake(
+    "The score's variance uses only the weights' variances. Their covariances matter too.",
+    {"np.linalg.inv(hessian)": "np.diag(np.diag(np.linalg.inv(hessian)))"},
+)
+exercise.mistake(
+    "The Hessian weights every example by 1. Each weight is the variance of that example's label "
+    "under the fit.",
+    {" * fitted * (1 - fitted)": ""},
+)
+exercise.mistake(
+    "The Hessian averages over the examples. The log-posterior is their sum, so more data mean "
+    "less uncertainty.",
+    {"(1 - fitted) @ X": "(1 - fitted) @ X / len(X)"},
+)
+exercise.mistake(
+    "The grid's points count equally. Each needs the Gaussian's weight.",
+    {"softmax(-(nodes**2) / 2)": "softmax(0 * nodes)"},
+)
+exercise.mistake(
+    "The grid is too coarse for a very uncertain score: the sigmoid does all its rising between "
+    "two of its points.",
+    {"-5, 5, 101": "-5, 5, 21"},
 )
 exercise.equivalent(
     "X_new @ theta + np.outer(nodes, score_sds) → X_new @ theta - np.outer(nodes, score_sds)",

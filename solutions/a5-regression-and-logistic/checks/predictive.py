@@ -6,8 +6,11 @@ from ._draws import between, features, noisy_line
 
 exercise = Exercise(
     "predictive",
-    teaches="chapters/14-regression-as-likelihood.html#ch14-least-squares",
-    forbid=["probbook.models", "sklearn"],
+    teaches="chapters/14-regression-as-likelihood.html#ch14-bayesian",
+    level="hard",
+    minutes=35,
+    outputs=("means", "variances"),
+    forbid=["probbook.models", "sklearn", "probbook.bayes"],
 )
 SETTINGS = {"X_new": np.array([[1.0], [5.0]]), "noise_variance": 0.5, "prior_variance": 2.0}
 exercise.example("near and far", X=np.array([[0.0], [2.0]]), y=np.array([1.0, 4.0]), **SETTINGS)
@@ -26,13 +29,17 @@ def problem(rng, n, d):
 
 
 @exercise.criterion("typical input", points=3)
-def typical(rng):
-    return problem(rng, rng.integers(4, 7), rng.integers(1, 4))
+def typical(rng, case):
+    inputs = problem(rng, rng.integers(4, 7), [2, 3, 1][case % 3])
+    inputs["X_new"] = 2 * features(rng, [3, 1, 2][case % 3], inputs["X"].shape[1])
+    if case % 3 == 1:
+        inputs |= {name: np.ceil(inputs[name]).astype(int) for name in ("X", "y", "X_new")}
+    return inputs
 
 
-@exercise.criterion("one or two examples, and more features", points=2, cases=4)
-def scarce(rng):
-    return problem(rng, rng.integers(1, 3), 3)
+@exercise.criterion("one or two examples, and more features", points=1, cases=2, unchanged=True)
+def scarce(rng, case):
+    return problem(rng, 2 - case % 2, 3)
 
 
 exercise.mistake(
@@ -47,6 +54,49 @@ exercise.mistake(
 exercise.mistake(
     "These are standard deviations, and the exercise asks for variances.",
     {"line_variances + noise_variance": "np.sqrt(line_variances + noise_variance)"},
+)
+exercise.mistake(
+    "The variances are the noise alone, which treats the fitted line as exact. We are uncertain "
+    "about the line too.",
+    {"line_variances + noise_variance": "np.full(len(X_new), noise_variance)"},
+)
+exercise.mistake(
+    "The new inputs are not centred as the training inputs are. Both need the same shift.",
+    {"X_new - X.mean(axis=0)": "X_new"},
+)
+exercise.mistake(
+    "The new inputs are centred on their own mean. They need the shift of the training inputs.",
+    {"X_new - X.mean(axis=0)": "X_new - X_new.mean(axis=0)"},
+)
+exercise.mistake(
+    "The prior's precision grows with its variance. A wider prior should restrain the weights "
+    "less.",
+    {"/ prior_variance": "* prior_variance"},
+)
+exercise.mistake(
+    "The prior's precision is divided by the noise variance along with the data's. Only the "
+    "likelihood involves the noise.",
+    {"/ prior_variance": "/ prior_variance / noise_variance"},
+)
+exercise.mistake(
+    "The posterior is computed as if the noise variance were 1.",
+    {
+        "centred / noise_variance": "centred",
+        "y / noise_variance": "y",
+        "noise_variance / n": "1 / n",
+    },
+)
+exercise.mistake(
+    "The means lack the division by the noise variance that the precision has.",
+    {"y / noise_variance": "y"},
+)
+exercise.mistake(
+    "The model has no intercept, so the line is forced through the origin.",
+    {
+        "X - X.mean(axis=0), X_new - X.mean(axis=0)": "X, X_new",
+        "y.mean() + ": "",
+        "noise_variance / n + ": "",
+    },
 )
 
 

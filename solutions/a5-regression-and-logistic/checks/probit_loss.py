@@ -6,6 +6,9 @@ from autograder.authoring import Close, Exercise
 exercise = Exercise(
     "probit_loss",
     teaches="chapters/15-logistic-regression.html#ch15-loss",
+    level="hard",
+    minutes=40,
+    outputs=("losses", "slopes"),
     compare=Close(1e-6, 0),
     forbid=["scipy.special.log_ndtr", "scipy.stats", "probbook.distributions", "mpmath", "torch"],
 )
@@ -20,18 +23,22 @@ def with_margins(rng, margins):
 
 
 @exercise.criterion("typical input", points=2)
-def typical(rng):
+def typical(rng, case):
+    if case % 3 == 2:
+        return {"scores": rng.permutation([-3, -2, 0, 0, 1, 2]), "y": rng.permutation(6) % 2}
     return with_margins(rng, rng.uniform([-3, -1, 0, 1], [-1, 0, 1, 3]))
 
 
-@exercise.criterion("confidently wrong", points=2)
+@exercise.criterion("confidently wrong", points=1)
 def wrong(rng):
-    return with_margins(rng, -rng.uniform([5, 40, 1e3], [40, 1e3, 1e4]))
+    edges = np.array([5, 8, 12, 25, 40, 1e3, 1e4])
+    return with_margins(rng, -rng.uniform(edges[:-1], edges[1:]))
 
 
-@exercise.criterion("confidently right", points=1)
+@exercise.criterion("confidently right", points=1, unchanged=True)
 def right(rng):
-    return with_margins(rng, rng.uniform([4, 9, 20], [9, 20, 30]))
+    edges = np.array([4, 5, 7, 8, 20, 27, 30])
+    return with_margins(rng, rng.uniform(edges[:-1], edges[1:]))
 
 
 exercise.mistake(
@@ -47,6 +54,31 @@ exercise.mistake(
     "For a confident right answer, the probability rounds to 1 and the loss to 0. Work from the "
     "tiny probability of the other label, and never add it to 1.",
     {"np.log1p(-np.exp(log_tail))": "np.log(1 - np.exp(log_tail))"},
+)
+exercise.mistake(
+    "Every label is treated as 1. For a label of 0 the model's probability is Φ(−z).",
+    {"2 * y - 1": "np.ones(len(y))"},
+)
+exercise.mistake(
+    "The slopes are those of the log-likelihood. The loss is its negative.",
+    {"-signs * np.exp": "signs * np.exp"},
+)
+exercise.mistake(
+    "The slopes are the derivative of Φ, without the division by Φ that the logarithm brings.",
+    {"losses - margins**2 / 2": "-(margins**2) / 2"},
+)
+exercise.mistake(
+    "The slopes lack the constant of the Gaussian density.", {" / np.sqrt(2 * np.pi)": ""}
+)
+exercise.mistake(
+    "For a confident error, the slope divides one number that has underflowed by another. Their "
+    "ratio is moderate, so simplify it before computing it.",
+    {"np.exp(losses - margins**2 / 2)": "np.exp(-(margins**2) / 2) / np.exp(-losses)"},
+)
+exercise.mistake(
+    "For a confident error, the loss stops growing, because a small constant stands in for a "
+    "probability that has underflowed.",
+    {"    slopes = ": "    losses = np.minimum(losses, -np.log(1e-300))\n    slopes = "},
 )
 exercise.equivalent("margins < 0 → margins <= 0", "both branches give log(1/2) at a margin of 0")
 

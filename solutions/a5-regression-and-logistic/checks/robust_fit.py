@@ -1,12 +1,15 @@
 import numpy as np
 
-from autograder.authoring import Exercise
+from autograder.authoring import Close, Exercise
 
 from ._draws import between, features, noisy_line, with_ones
 
 exercise = Exercise(
     "robust_fit",
     teaches="chapters/14-regression-as-likelihood.html#ch14-em",
+    level="hard",
+    minutes=35,
+    outputs=("theta", "scale_squared"),
     forbid=["probbook.models", "sklearn"],
 )
 START = {
@@ -32,21 +35,32 @@ def problem(rng, n, steps):
     }
 
 
-@exercise.criterion("one step", points=3)
-def one_step(rng):
-    return problem(rng, 6, 1)
+@exercise.criterion("one step", points=2.5, cases=4)
+def one_step(rng, case):
+    inputs = problem(rng, 6, 1)
+    changes = [{}, {"theta": np.ceil(inputs["theta"]).astype(int)}, {"dof": 0.5}, {"dof": 2000}]
+    return inputs | changes[case % 4]
 
 
-@exercise.criterion("several steps, with an outlier", points=2)
-def outlier(rng):
-    inputs = problem(rng, 9, rng.integers(2, 7))
+@exercise.criterion("several steps, with an outlier", points=1.5)
+def outlier(rng, case):
+    inputs = problem(rng, 9, [2, 5, 25][case % 3])
     inputs["y"][rng.integers(9)] += rng.choice([-1, 1]) * rng.integers(50, 500)
     return inputs
 
 
-@exercise.criterion("infinite degrees of freedom", points=1)
+@exercise.criterion("infinite degrees of freedom", points=0.5)
 def gaussian(rng):
     return problem(rng, 6, rng.integers(1, 4)) | {"dof": np.inf}
+
+
+@exercise.criterion(
+    "tiny residuals", points=0.5, cases=1, compare=Close(1e-6, 0), split=False, unchanged=True
+)
+def tiny(rng):
+    inputs = problem(rng, 7, 4)
+    units = {"y": 1e-7, "theta": 1e-7, "scale_squared": 1e-14}
+    return inputs | {name: inputs[name] * unit for name, unit in units.items()}
 
 
 exercise.mistake(
@@ -67,6 +81,55 @@ exercise.mistake(
     "With infinite degrees of freedom, the weight is computed as ∞/∞. Rearrange it, or treat "
     "that limit separately.",
     {"(1 + 1 / dof) / (1 + surprise / dof)": "(dof + 1) / (dof + surprise)"},
+)
+exercise.mistake(
+    "The new σ² ignores the weights, so an outlier inflates it.",
+    {"weights * (y - X @ theta) ** 2": "(y - X @ theta) ** 2"},
+)
+exercise.mistake(
+    "The new σ² divides by n − d, or another correction for bias. The likelihood equation has n.",
+    {
+        "np.mean(weights * (y - X @ theta) ** 2)": (
+            "weights @ (y - X @ theta) ** 2 / (len(y) - len(theta))"
+        )
+    },
+)
+exercise.mistake(
+    "The weights are recomputed before σ² is updated. Both updates in a step use the same weights.",
+    {
+        "        scale_squared = ": (
+            "        weights = (1 + 1 / dof) / (1 + (y - X @ theta) ** 2 / scale_squared / dof)"
+            "\n        scale_squared = "
+        )
+    },
+)
+exercise.mistake(
+    "The weights use the squared residual without dividing it by σ².",
+    {" ** 2 / scale_squared": " ** 2"},
+)
+exercise.mistake(
+    "The weights treat `scale_squared` as σ, and square it again.",
+    {"/ scale_squared": "/ scale_squared**2"},
+)
+exercise.mistake(
+    "The new θ uses the squares of the weights. A weight that multiplies a row is squared by "
+    "least squares.",
+    {"X.T * weights @ X, X.T * weights @ y": "X.T * weights**2 @ X, X.T * weights**2 @ y"},
+)
+exercise.mistake(
+    "The result is that of a single step, whatever `steps` is. Each step must start from the last "
+    "one's θ and σ².",
+    {"range(steps)": "range(1)"},
+)
+exercise.mistake("One step too many is taken.", {"range(steps)": "range(steps + 1)"})
+exercise.mistake(
+    "The loop stops early once θ barely moves. The exercise asks for exactly `steps` steps.",
+    {
+        "        surprise = ": "        before = theta\n        surprise = ",
+        "    return theta": (
+            "        if np.abs(theta - before).max() < 1e-4:\n            break\n    return theta"
+        ),
+    },
 )
 
 

@@ -6,7 +6,8 @@ from ._draws import distributions, with_blanks
 
 exercise = Exercise(
     "gaussian_log_posterior",
-    teaches="chapters/13-inference-with-gaussians.html#ch13-marginals",
+    teaches="chapters/17-naive-bayes.html#ch17-missing",
+    minutes=30,
     forbid=["probbook.distributions", "scipy.stats", "sklearn", "torch"],
 )
 MODEL = {
@@ -18,9 +19,9 @@ exercise.example("with gaps", X=np.array([[1.0, 1.0], [1.0, np.nan], [np.nan, np
 exercise.example("far away", X=np.array([[np.nan, 300.0]]), **MODEL)
 
 
-@exercise.criterion("complete rows", points=2)
-def complete(rng):
-    k, d = rng.integers(2, 4), rng.integers(2, 5)
+@exercise.criterion("complete rows", points=1.5)
+def complete(rng, case):
+    k, d = [(3, 3), (2, 4), (3, 2)][case % 3]
     roots = rng.normal(size=(k, d, d)).round(1)
     return {
         "X": rng.normal(0, 1.5, (4, d)).round(1),
@@ -30,18 +31,26 @@ def complete(rng):
     }
 
 
-@exercise.criterion("different gaps in each row", points=3)
-def gaps(rng):
-    inputs = complete(rng)
-    inputs["X"] = with_blanks(rng, inputs["X"], np.nan)
-    inputs["X"][rng.integers(4)] = np.nan
-    return inputs
+@exercise.criterion("different gaps in each row", points=2)
+def gaps(rng, case):
+    inputs = complete(rng, case)
+    X = inputs["X"]
+    X[0, 0] = X[1, -1] = X[2] = np.nan
+    X[3, 0] = 0  # a measurement, and not a gap
+    return inputs | {"X": rng.permutation(X)}
 
 
-@exercise.criterion("far from every class", points=1)
-def far(rng):
-    inputs = complete(rng)
+@exercise.criterion("far from every class", points=1, unchanged=True)
+def far(rng, case):
+    inputs = complete(rng, case)
     return inputs | {"X": with_blanks(rng, (300 * inputs["X"]).round(), np.nan)}
+
+
+@exercise.criterion("tiny units", points=0.5, cases=1)
+def tiny(rng, case):
+    inputs = complete(rng, case)
+    units = {"X": 1e6, "means": 1e6, "covariances": 1e12}
+    return inputs | {name: inputs[name] / unit for name, unit in units.items()}
 
 
 exercise.mistake(
@@ -65,6 +74,49 @@ exercise.mistake(
 exercise.mistake(
     "A tiny probability underflows before its logarithm is taken. Normalise in log space.",
     {"log_softmax(scores)": "np.log(softmax(scores))"},
+)
+exercise.mistake(
+    "The class prior is left out of Bayes' rule.", {"np.log(prior)": "np.zeros(len(prior))"}
+)
+exercise.mistake(
+    "The features are treated as independent within a class. The covariances off the diagonal "
+    "matter too.",
+    {"covariance[np.ix_(seen, seen)]": "np.diag(covariance.diagonal()[seen])"},
+)
+exercise.mistake("The log-density lacks its factor of a half.", {".logabsdet) / 2": ".logabsdet)"})
+exercise.mistake(
+    "The determinant's term is not halved. A density has the root of the determinant.",
+    {
+        "(distance + np.linalg.slogdet(block).logabsdet) / 2": (
+            "distance / 2 + np.linalg.slogdet(block).logabsdet"
+        )
+    },
+)
+exercise.mistake(
+    "The determinant's term has the wrong sign. A more spread-out class has a lower peak.",
+    {"distance + np": "distance - np"},
+)
+exercise.mistake(
+    "The distance multiplies by the covariance, where the density has its inverse.",
+    {"np.linalg.solve(block, gap)": "block @ gap"},
+)
+exercise.mistake(
+    "Each gap is filled with the class's mean, and scored as if it had been measured. Marginalise "
+    "it out instead.",
+    {
+        "(row - means[c])[seen], covariance[np.ix_(seen, seen)]": (
+            "np.nan_to_num(row - means[c]), covariance"
+        )
+    },
+)
+exercise.mistake(
+    "Each gap is filled with 0, and scored as if it had been measured. Marginalise it out instead.",
+    {"enumerate(X)": "enumerate(np.nan_to_num(X))"},
+)
+exercise.mistake(
+    "A small constant is added to the covariance. It swamps tiny variances, and the matrix is "
+    "invertible without it.",
+    {"[np.ix_(seen, seen)]": "[np.ix_(seen, seen)] + 1e-9 * np.eye(seen.sum())"},
 )
 
 

@@ -6,6 +6,8 @@ from probbook import datasets, models
 exercise = Exercise(
     "predict_survival",
     teaches="chapters/17-naive-bayes.html#ch17-comparison",
+    level="hard",
+    minutes=50,
     compare=AtMost(0.015),
     seconds=10,
 )
@@ -28,9 +30,17 @@ def on_twelve_splits(answer, seed, n_train):
 def mean_log_loss(predictions, inputs):
     survived, rng = datasets.load_titanic().survived, np.random.default_rng(inputs["seed"])
     y = np.array([rng.permutation(survived ^ swap)[inputs["n_train"] :] for swap in [0, 1] * 6])
+    if any(np.shape(one) != y.shape[1:] for one in predictions):
+        raise ValueError("The result must have shape (m,): one number for each row of X_new.")
     probs = np.asarray(predictions, dtype=float)
-    if probs.shape != y.shape or not np.all((probs >= 0) & (probs <= 1)):
-        raise ValueError("expected one probability for each row of X_new")
+    if np.isnan(probs).any():
+        raise ValueError("Some results are NaN. Look for an unknown age, or an empty group.")
+    if probs.min() < 0 or probs.max() > 1:
+        raise ValueError("Some results are not between 0 and 1, so they are not probabilities.")
+    if np.any(probs == 1 - y):
+        raise ValueError(
+            "An outcome that happened was given probability 0, so the log-loss is infinite."
+        )
     return -np.mean(np.log(np.where(y, probs, 1 - probs)))
 
 
@@ -57,8 +67,8 @@ exercise.mistake(
     "These look like the probabilities of y = 0.", {"(outcomes[:, 1] /": "(outcomes[:, 0] /"}
 )
 exercise.mistake(
-    "An outcome that happened was given probability 0, so the log-loss is infinite. Return "
-    "probabilities and not decisions, and smooth any counts.",
+    "Some predictions are certain, and wrong. Return probabilities and not decisions, and smooth "
+    "any counts.",
     {"[groups(X_new)]": "[groups(X_new)].round()"},
 )
 for mutant, reason in {
@@ -87,6 +97,11 @@ def naive(X, y, X_new):
         zeros, ones = (np.bincount(old[y == c], minlength=4) + 1 for c in (0, 1))
         log_odds = log_odds + np.log(ones / ones.sum() * zeros.sum() / zeros)[new]
     return 1 / (1 + np.exp(-log_odds))
+
+
+@exercise.mistake("This scores like a model that gives every passenger the same probability.")
+def one_rate(X, y, X_new):
+    return np.full(len(X_new), y.mean())
 
 
 @exercise.alternative("logistic regression with interactions")

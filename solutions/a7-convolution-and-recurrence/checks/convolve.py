@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 exercise = Exercise(
     "convolve",
     teaches="chapters/18-multi-class-networks.html#ch18-cnn",
+    minutes=35,
     compare=ACCURACY,
     forbid=[
         "torch.nn.functional.conv1d",
@@ -40,7 +41,7 @@ exercise.example("gradients", **SMALL, stride=2, dilation=1, padding=1, gradient
 
 @exercise.probe
 def probe(answer, x, weight, bias, stride, dilation, padding, gradients=False):
-    tensors = [torch.tensor(a, requires_grad=gradients) for a in (x, weight, bias)]
+    tensors = [torch.as_tensor(a).requires_grad_(gradients) for a in (x, weight, bias)]
     maps = answer(*tensors, stride, dilation, padding)
     if not gradients:
         return maps
@@ -50,7 +51,7 @@ def probe(answer, x, weight, bias, stride, dilation, padding, gradients=False):
 
 def layer(rng, stride, dilation, padding):
     kernel = rng.permutation([2, 3])
-    channels, filters = rng.permutation([2, between(rng, 1, 3)])
+    channels, filters = between(rng, 2, 3), between(rng, 1, 3)
     spare = rng.permutation([stride, stride + 1])  # one axis fits exactly, the other does not
     height, width = np.maximum(dilation * (kernel - 1) + 1 + spare - 2 * padding, 2)
     return {
@@ -63,24 +64,25 @@ def layer(rng, stride, dilation, padding):
     }
 
 
-@exercise.criterion("several channels and filters", points=2)
+@exercise.criterion("several channels and filters", points=1.5)
 def plain(rng):
     return layer(rng, 1, 1, 0)
 
 
-@exercise.criterion("stride and padding", points=2)
-def strided(rng):
-    return layer(rng, between(rng, 2, 3), 1, between(rng, 1, 2))
+@exercise.criterion("stride and padding", points=1.5)
+def strided(rng, case):
+    stride, padding = [(2, 1), (3, 2), (1, 2)][case % 3]
+    return layer(rng, stride, 1, padding)
 
 
 @exercise.criterion("dilation too", points=1, cases=4)
-def dilated(rng):
-    return layer(rng, between(rng, 1, 3), between(rng, 2, 3), between(rng, 0, 1))
+def dilated(rng, case):
+    return layer(rng, *[(1, 2, 0), (2, 3, 1), (3, 2, 1), (2, 2, 0)][case % 4])
 
 
-@exercise.criterion("gradients", points=1, cases=2)
+@exercise.criterion("gradients", points=1, cases=2, unchanged=True)
 def differentiated(rng):
-    return layer(rng, 2, 2, 1) | {"gradients": True}
+    return layer(rng, 2, 3, 1) | {"gradients": True}
 
 
 exercise.mistake(
@@ -98,6 +100,36 @@ exercise.mistake(
 exercise.mistake(
     "The values are right, but autograd cannot trace them back to all of the arguments.",
     {"return maps": "return maps.detach()"},
+)
+exercise.mistake("The bias has no effect.", {"bias[:, None, None]": "0 * bias[:, None, None]"})
+exercise.mistake(
+    "The bias is added once for each position of the filter. It belongs outside that sum.",
+    {"bias[:, None, None]": "bias[:, None, None] * filter_height * filter_width"},
+)
+exercise.mistake(
+    "The input channels are averaged. Each output sums over them.",
+    {"weight[:, :, u, v])": "weight[:, :, u, v]) / x.shape[1]"},
+)
+exercise.mistake(
+    "All the padding is added at the bottom and the right. Each end of each axis gets `padding` "
+    "zeros.",
+    {"[padding] * 4": "[0, 2 * padding] * 2"},
+)
+exercise.mistake(
+    "The padding is added at only one end of each axis, so the output is too small.",
+    {"[padding] * 4": "[padding, 0] * 2"},
+)
+exercise.mistake(
+    "The border copies the edge pixels. It should hold zeros.",
+    {"[padding] * 4": '[padding] * 4, mode="replicate"'},
+)
+exercise.mistake(
+    "The stride has no effect: there is an output at every position.",
+    {"    padded = F": "    stride = 1\n    padded = F"},
+)
+exercise.mistake(
+    "Only the last position of the filter counts. Each should add to what the others gave.",
+    {"maps = maps + ": "maps = bias[:, None, None] + "},
 )
 
 

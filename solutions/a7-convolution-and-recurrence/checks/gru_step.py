@@ -9,7 +9,12 @@ from ._draws import ACCURACY, between, normal
 if TYPE_CHECKING:
     import torch
 
-exercise = Exercise("gru_step", teaches="chapters/20-lstms.html#ch20-cell", compare=ACCURACY)
+exercise = Exercise(
+    "gru_step",
+    teaches="chapters/20-lstms.html#ch20-cell",
+    minutes=20,
+    compare=ACCURACY,
+)
 exercise.example(
     "two units",
     x=np.array([[1.0]]),
@@ -31,7 +36,7 @@ exercise.example(
 
 @exercise.probe
 def probe(answer, x, h, W, U, b, gradients=False):
-    tensors = [torch.tensor(a, requires_grad=gradients) for a in (x, h, W, U, b)]
+    tensors = [torch.as_tensor(a).requires_grad_(gradients) for a in (x, h, W, U, b)]
     state = answer(*tensors)
     if not gradients:
         return state
@@ -39,7 +44,7 @@ def probe(answer, x, h, W, U, b, gradients=False):
     return dict(zip(["x_bar", "h_bar", "W_bar", "U_bar", "b_bar"], found, strict=True))
 
 
-@exercise.criterion("the new state", points=3)
+@exercise.criterion("the new state", points=2.5)
 def typical(rng, units=(2, 3)):
     n, d, m = between(rng, 1, 3), between(rng, 1, 4), between(rng, *units)
     return {
@@ -56,11 +61,11 @@ def differentiated(rng):
     return typical(rng) | {"gradients": True}
 
 
-@exercise.criterion("gradients with saturated gates", points=1, cases=2)
+@exercise.criterion("gradients with saturated gates", points=0.5, cases=2, unchanged=True)
 def saturated(rng):
     inputs = typical(rng, units=(4, 5)) | {"gradients": True}
     m = inputs["h"].shape[1]
-    inputs["b"][[0, 1, m]] = -1000, 1000, -1000
+    inputs["b"][[0, 1, m, m + 2]] = -1000, 1000, -1000, 1000
     return inputs
 
 
@@ -79,6 +84,33 @@ exercise.mistake(
 exercise.mistake(
     "A sigmoid written with exp overflows in a shut gate, and its gradient becomes NaN.",
     {"torch.sigmoid(a_r + h @ U_r.T)": "1 / (1 + torch.exp(-a_r - h @ U_r.T))"},
+)
+exercise.mistake("The reset gate has no effect on the candidate.", {"(reset * h)": "h"})
+exercise.mistake(
+    "The two gates have each other's parameters. The blocks are in the order r, z, g.",
+    {"a_r, a_z, a_g =": "a_z, a_r, a_g =", "U_r, U_z, U_g =": "U_z, U_r, U_g ="},
+)
+exercise.mistake(
+    "The candidate goes through a sigmoid, so it can never be negative. The LSTM's uses tanh.",
+    {"torch.tanh": "torch.sigmoid"},
+)
+exercise.mistake("The candidate is not squashed. The LSTM's goes through tanh.", {"torch.tanh": ""})
+exercise.mistake(
+    "The gates look only at the input. Like the LSTM's, they see the old state too.",
+    {" + h @ U_r.T": "", " + h @ U_z.T": ""},
+)
+exercise.mistake("The biases have no effect.", {"W.T + b": "W.T + 0 * b"})
+exercise.mistake(
+    "The candidate is added in full, so the two weights do not sum to 1.",
+    {"(1 - update) * candidate": "candidate"},
+)
+exercise.mistake(
+    "The reset gate also shrinks the old value that is kept. It acts only inside the candidate.",
+    {"update * h +": "update * reset * h +"},
+)
+exercise.mistake(
+    "The new state goes through another tanh. In a GRU the weighted average is the state.",
+    {"update * h + (1 - update) * candidate": "(update * h + (1 - update) * candidate).tanh()"},
 )
 
 

@@ -11,7 +11,11 @@ if TYPE_CHECKING:
     import torch
 
 exercise = Exercise(
-    "log_gains", teaches="chapters/19-recurrent-networks.html#ch19-gradients", compare=ACCURACY
+    "log_gains",
+    teaches="chapters/19-recurrent-networks.html#ch19-gradients",
+    level="hard",
+    minutes=45,
+    compare=ACCURACY,
 )
 U = np.array([[0.5, 1.0], [-0.2, 0.8]])
 exercise.example(
@@ -31,7 +35,7 @@ def probe(answer, x, start, U, scale):
     def cell(inputs, states):
         return torch.tanh(inputs[:, : len(U)] + states.mm(U.T))
 
-    return answer(cell, torch.tensor(x), torch.tensor(start))
+    return answer(cell, torch.as_tensor(x), torch.as_tensor(start))
 
 
 def network(rng, steps, scale):
@@ -46,12 +50,12 @@ def network(rng, steps, scale):
     }
 
 
-@exercise.criterion("a few steps", points=3)
+@exercise.criterion("a few steps", points=2.5)
 def typical(rng):
     return network(rng, between(rng, 3, 5), 1.0)
 
 
-@exercise.criterion("a single step", points=1, cases=2)
+@exercise.criterion("a single step", points=0.5, cases=2, unchanged=True)
 def single(rng):
     return network(rng, 1, 1.0)
 
@@ -82,6 +86,45 @@ exercise.mistake(
 exercise.mistake(
     "The product of Jacobians leaves the range of float64. Keep track of its scale separately.",
     {"        product = product / stretch\n": "", "log_gain + stretch": "stretch"},
+)
+exercise.mistake(
+    "These are natural logarithms. The exercise asks for base 10.", {".log10()": ".log()"}
+)
+exercise.mistake(
+    "The gains are in order of the number of steps. The first entry should be for h₀, the "
+    "furthest back.",
+    {"backwards[::-1]": "backwards"},
+)
+exercise.mistake(
+    "These are the gains from h₀ forwards to each later state. The exercise asks about the last "
+    "state, as a function of each earlier one.",
+    {
+        "reversed(one_step)": "one_step",
+        "product @ jacobian": "jacobian @ product",
+        "backwards[::-1]": "backwards",
+    },
+)
+exercise.mistake(
+    "This is the largest eigenvalue in size. A matrix that is not symmetric can stretch some "
+    "vector by more, and its largest singular value says how much.",
+    {"torch.linalg.matrix_norm(product, ord=2)": "torch.linalg.eigvals(product).abs().max()"},
+)
+exercise.mistake(
+    "Every Jacobian is taken at `start`. The state has to move along the sequence.",
+    {"        h = advance(h)\n": ""},
+)
+exercise.mistake(
+    "Each Jacobian is taken at the state after its step. It belongs at the state that the step "
+    "reads.",
+    {"jacobian(advance, h)": "jacobian(advance, advance(h))"},
+)
+exercise.mistake(
+    "The product is rescaled at each step, but the scales are not added back.",
+    {"log_gain + stretch": "stretch"},
+)
+exercise.mistake(
+    "A small constant swamps a tiny gain. No gain is zero, so none is needed.",
+    {"ord=2)": "ord=2) + 1e-30"},
 )
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 exercise = Exercise(
     "max_pool_backward",
     teaches="chapters/18-multi-class-networks.html#ch18-backpropagation",
+    minutes=25,
     compare=ACCURACY,
     forbid=[
         "torch.Tensor.backward",
@@ -44,7 +45,7 @@ exercise.example(
 
 @exercise.probe
 def probe(answer, x, y_bar, size, stride):
-    return answer(torch.tensor(x), torch.tensor(y_bar), size, stride)
+    return answer(torch.as_tensor(x), torch.as_tensor(y_bar), size, stride)
 
 
 def pooled(rng, size, stride, spare=0):
@@ -55,7 +56,7 @@ def pooled(rng, size, stride, spare=0):
     return {"x": x, "y_bar": normal(rng, 2, *counts), "size": size, "stride": stride}
 
 
-@exercise.criterion("windows that tile the image", points=2)
+@exercise.criterion("windows that tile the image", points=1.5)
 def tiled(rng):
     size = between(rng, 2, 3)
     return pooled(rng, size, size)
@@ -66,15 +67,19 @@ def overlapping(rng):
     return pooled(rng, between(rng, 3, 4), between(rng, 1, 2))
 
 
-@exercise.criterion("unread pixels", points=1)
-def unread(rng):
-    return pooled(rng, 2, between(rng, 2, 3), spare=1)
+@exercise.criterion("unread pixels", points=0.5, cases=2, unchanged=True)
+def unread(rng, case):
+    return pooled(rng, 2, 2 + case % 2, spare=1)
 
 
-@exercise.criterion("ties", points=1)
-def tied(rng):
-    inputs = pooled(rng, 2, between(rng, 1, 2))
-    return inputs | {"x": rng.integers(-2, 3, inputs["x"].shape).clip(0).astype(float)}
+@exercise.criterion("ties, and values that nearly tie", points=1, cases=4)
+def tied(rng, case):
+    inputs = pooled(rng, 2, 1 + case % 2)
+    if case % 4 == 3:
+        return inputs | {"x": inputs["x"] / 1e12}
+    x = rng.integers(-2, 3, inputs["x"].shape).clip(0).astype(float)
+    x[0, :2, :2] = [[2, 2], [1, 2]]
+    return inputs | {"x": x}
 
 
 exercise.mistake(
@@ -95,6 +100,41 @@ exercise.mistake(
         "window == window.amax(dim=(1, 2), keepdim=True)": (
             "F.one_hot(window.flatten(1).argmax(1), size**2).view(window.shape)"
         )
+    },
+)
+exercise.mistake(
+    "The maximum is taken over all the channels together. Each channel is pooled by itself.",
+    {
+        "window.amax(dim=(1, 2), keepdim=True)": "window.max()",
+        "winners.sum(dim=(1, 2))": "winners.sum(dim=(1, 2)).clamp(min=1)",
+    },
+)
+exercise.mistake(
+    "Ties are counted over all the channels together. Each channel shares out its own gradient.",
+    {"winners.sum(dim=(1, 2))": "winners.sum()"},
+)
+exercise.mistake(
+    "The gradient is multiplied by the winning pixel's value. The maximum has a slope of 1 in "
+    "that pixel.",
+    {"+= winners": "+= window * winners"},
+)
+exercise.mistake(
+    "The winning pixels get 1, whatever `y_bar` holds. The chain rule multiplies by it.",
+    {"y_bar[:, r, s] /": "1 /"},
+)
+exercise.mistake(
+    "Values that are merely close are treated as tied. Compare them exactly.",
+    {
+        "window == window.amax(dim=(1, 2), keepdim=True)": (
+            "torch.isclose(window, window.amax(dim=(1, 2), keepdim=True))"
+        )
+    },
+)
+exercise.mistake(
+    "A window whose values are all negative passes nothing back. It has a maximum like any other.",
+    {
+        "keepdim=True)": "keepdim=True).relu()",
+        "winners.sum(dim=(1, 2))": "winners.sum(dim=(1, 2)).clamp(min=1)",
     },
 )
 

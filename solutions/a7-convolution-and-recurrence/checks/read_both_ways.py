@@ -10,7 +10,11 @@ if TYPE_CHECKING:
     import torch
 
 exercise = Exercise(
-    "read_both_ways", teaches="chapters/19-recurrent-networks.html#ch19-padding", compare=ACCURACY
+    "read_both_ways",
+    teaches="chapters/19-recurrent-networks.html#ch19-padding",
+    level="hard",
+    minutes=45,
+    compare=ACCURACY,
 )
 SMALL = {
     "x": np.array([[[0.5], [-1.0], [0.6], [np.nan]]]),
@@ -24,13 +28,13 @@ exercise.example("gradients", **SMALL, gradients=True)
 
 @exercise.probe
 def probe(answer, x, owner, start, weights, gradients=False):
-    tensors = [torch.tensor(a, requires_grad=gradients) for a in (x, start, weights)]
+    tensors = [torch.as_tensor(a).requires_grad_(gradients) for a in (x, start, weights)]
     x, start, weights = tensors
 
     def cell(matrix):
         return lambda inputs, states: (torch.cat([inputs, states], 1) @ matrix).tanh()
 
-    both = answer(cell(weights[0]), cell(weights[1]), x, torch.tensor(owner), start)
+    both = answer(cell(weights[0]), cell(weights[1]), x, torch.as_tensor(owner), start)
     if not gradients:
         return both
     found = torch.autograd.grad(both.square().sum(), tensors)
@@ -48,30 +52,32 @@ def batch(rng, owner, padding=None):
 
 
 def packed_rows(rng):
-    """A row that is full, and one with padding among its sequences."""
-    return [
-        np.repeat(rng.permutation(numbers), rng.permutation([1, 2, 3]))
-        for numbers in ([1, 2, 3], [0, 1, 4])
-    ]
+    """A row that is full, and one with padding before, between and after its sequences."""
+    full = np.repeat(rng.permutation([1, 2, 3]), rng.permutation([2, 2, 3]))
+    first, second = rng.permutation([1, 4])
+    return [full, np.repeat([0, first, 0, second, 0], [1, 2, 1, 2, 1])]
 
 
-@exercise.criterion("one full sequence in each row", points=1, cases=4)
-def full(rng):
-    return batch(rng, np.ones((between(rng, 1, 3), rng.choice([1, 3, 4])), dtype=int))
+@exercise.criterion("one full sequence in each row", points=1.5)
+def full(rng, case):
+    return batch(rng, np.ones([(2, 3), (1, 4), (3, 1)][case % 3], dtype=int))
 
 
-@exercise.criterion("padding at the end", points=2, cases=2)
+@exercise.criterion("padding at the end", points=1.5, cases=2)
 def padded(rng):
     lengths = rng.permutation([1, between(rng, 2, 3), 4])
     return batch(rng, (np.arange(4) < lengths[:, None]).astype(int))
 
 
-@exercise.criterion("packed rows", points=2, cases=4)
-def packed(rng):
-    return batch(rng, packed_rows(rng), padding=np.nan)
+@exercise.criterion("packed rows", points=1.5, cases=3, unchanged=True)
+def packed(rng, case):
+    rows = packed_rows(rng)
+    if case % 3 == 2:
+        rows[0] = np.repeat(rng.permutation([5, 2, 7]), rng.permutation([1, 1, 5]))
+    return batch(rng, rows, padding=np.nan)
 
 
-@exercise.criterion("gradients with NaN padding", points=2, cases=2)
+@exercise.criterion("gradients with NaN padding", points=1.5, cases=2)
 def differentiated(rng):
     return batch(rng, packed_rows(rng), padding=np.nan) | {"gradients": True}
 
@@ -91,6 +97,37 @@ exercise.mistake(
 exercise.mistake(
     "The result holds states at the padded steps, where it should hold zeros.",
     {"both.where(real, 0)": "both"},
+)
+exercise.mistake(
+    "Readings begin from a state of zeros. Each should begin from `start`.",
+    {"    real = ": "    start = 0 * start\n    real = "},
+)
+exercise.mistake(
+    "Only the first reading in a row begins from `start`, and later ones from zeros. Every "
+    "sequence should be read as if it were alone.",
+    {"continues[:, None], start": "continues[:, None], 0"},
+)
+exercise.mistake(
+    "The state never restarts, so padding and other sequences leak into a reading.",
+    {"owner[:, t] == owner[:, before]": "owner[:, t] >= 0"},
+)
+exercise.mistake(
+    "The state restarts at every step, so nothing is remembered.",
+    {"owner[:, t] == owner[:, before]": "owner[:, t] < 0"},
+)
+exercise.mistake("Both readings use the rightward cell.", {"sweep(leftward,": "sweep(rightward,"})
+exercise.mistake("The leftward cell also reads from left to right.", {"order[::-1]": "order"})
+exercise.mistake(
+    "The leftward states come first. The exercise puts the rightward ones first.",
+    {
+        "[sweep(rightward, order), sweep(leftward, order[::-1])]": (
+            "[sweep(leftward, order[::-1]), sweep(rightward, order)]"
+        )
+    },
+)
+exercise.mistake(
+    "The padding is masked by multiplying, and 0 × NaN is NaN. Choose between values instead.",
+    {"x.where(real, 0)": "x * real", "both.where(real, 0)": "both * real"},
 )
 exercise.equivalent("x.where(real, 0) → x.where(real, 1)", "states at padding are discarded")
 

@@ -2,7 +2,12 @@ from autograder.authoring import Exercise
 
 from ._draws import between
 
-exercise = Exercise("receptive_field", teaches="chapters/18-multi-class-networks.html#ch18-cnn")
+exercise = Exercise(
+    "receptive_field",
+    teaches="chapters/18-multi-class-networks.html#ch18-receptive",
+    minutes=20,
+    outputs={"size": 2, "jump": 1, "start": 1},
+)
 exercise.example("one padded layer", layers=[(3, 1, 1, 1)])
 exercise.example("the CNN of chapter 18", layers=[(5, 1, 1, 0), (2, 2, 1, 0)] * 2)
 exercise.example("a stride, then dilation and padding", layers=[(3, 2, 1, 0), (3, 1, 2, 1)])
@@ -17,12 +22,12 @@ def stack(rng, dilations=(1, 1), paddings=(0, 0)):
     return {"layers": [first, *layers]}
 
 
-@exercise.criterion("strides", points=2, cases=4)
+@exercise.criterion("strides", points=1, cases=4, unchanged=True, split=False)
 def strided(rng):
     return stack(rng)
 
 
-@exercise.criterion("dilation too", points=1, cases=4)
+@exercise.criterion("dilation too", points=1, cases=4, split=False)
 def dilated(rng):
     return stack(rng, dilations=(2, 4))
 
@@ -43,6 +48,36 @@ exercise.mistake(
 exercise.mistake(
     "Padding is counted in the layer's own positions, which strides have put many pixels apart.",
     {"padding * jump": "padding"},
+)
+exercise.mistake(
+    "The layers are taken from last to first. The list starts with the one that reads the image.",
+    {"in layers:": "in layers[::-1]:"},
+)
+exercise.mistake(
+    "Each layer widens the field by its own span alone. Earlier strides have put its inputs many "
+    "pixels apart.",
+    {"* dilation * jump": "* dilation"},
+)
+exercise.mistake("The dilation has no effect on the size.", {" * dilation * jump": " * jump"})
+exercise.mistake(
+    "The jump is updated before it is used. A layer's filter and padding are measured in the "
+    "spacing of its input.",
+    {
+        "        jump *= stride\n": "",
+        "        size += ": "        jump *= stride\n        size += ",
+    },
+)
+exercise.mistake(
+    "Padding moves the start to the right. It adds positions before pixel 0.",
+    {"start -=": "start +="},
+)
+exercise.mistake(
+    "`start` is the centre of the first field. The exercise asks for its first pixel.",
+    {"return size, jump, start": "return size, jump, start + (size - 1) / 2"},
+)
+exercise.mistake(
+    "The jump is the last layer's stride alone. Every stride multiplies it.",
+    {"return size, jump, start": "return size, stride, start"},
 )
 
 

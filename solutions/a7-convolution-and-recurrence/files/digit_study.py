@@ -1,4 +1,4 @@
-"""The digits and the classifier of exercise 8. Marking uses its own copy of this file."""
+"""The digits and the classifier of exercise 10. Marking uses its own copy of this file."""
 
 from functools import cache
 

@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 exercise = Exercise(
     "absorb_block",
-    teaches="chapters/21-sequence-to-sequence-and-attention.html#ch21-attention",
+    teaches="chapters/22-transformers.html#ch22-cache",
+    level="hard",
+    minutes=30,
+    outputs={"average": 2, "log_total": 1},
     compare=ACCURACY,
 )
 exercise.example(
@@ -32,7 +35,7 @@ exercise.example(
 
 @exercise.probe
 def probe(answer, average, log_total, scores, values):
-    return answer(*map(torch.tensor, (average, log_total, scores, values)))
+    return answer(*map(torch.as_tensor, (average, log_total, scores, values)))
 
 
 def block(rng, queries):
@@ -46,11 +49,11 @@ def block(rng, queries):
 
 
 @exercise.criterion("typical input", points=2)
-def typical(rng):
-    return block(rng, between(rng, 1, 4))
+def typical(rng, case):
+    return block(rng, [3, 2, 1][case % 3])
 
 
-@exercise.criterion("huge scores", points=2)
+@exercise.criterion("huge scores", points=1, unchanged=True, split=False)
 def huge(rng):
     inputs = block(rng, 4)
     level = between(rng, 2000, 9000)
@@ -59,7 +62,7 @@ def huge(rng):
     return inputs
 
 
-@exercise.criterion("masks and first blocks", points=1)
+@exercise.criterion("masks and first blocks", points=1, split=False)
 def masked(rng):
     inputs = block(rng, 4)
     fresh, blocked, both, partly = rng.permutation(4)
@@ -85,6 +88,51 @@ exercise.mistake(
 exercise.mistake(
     "For a query that has still seen no key, this subtracts −∞ from −∞ and gets NaN.",
     {".nan_to_num()": ""},
+)
+exercise.mistake(
+    "The two logarithms are added, which multiplies the totals. The totals should add.",
+    {
+        "torch.logaddexp(log_total, scores.logsumexp(dim=1))": (
+            "log_total + scores.logsumexp(dim=1)"
+        )
+    },
+)
+exercise.mistake(
+    "The new ℓ is that of this block alone. It should cover every key read so far.",
+    {"@ values, new_log_total": "@ values, scores.logsumexp(dim=1)"},
+)
+exercise.mistake(
+    "The new ℓ is the larger of the old one and the block's. The total is their sum, and not "
+    "their maximum.",
+    {"torch.logaddexp": "torch.maximum"},
+)
+exercise.mistake(
+    "The old average and the block's count equally. Each should count by its share of the total.",
+    {
+        "old_share * average + new_shares @ values": (
+            "(average + scores.softmax(dim=1) @ values) / 2"
+        )
+    },
+)
+exercise.mistake(
+    "The old average is rescaled the wrong way. Its share must shrink when the total grows.",
+    {"log_total[:, None] - shift": "shift - log_total[:, None]"},
+)
+exercise.mistake(
+    "The old average is dropped, so only this block's values count.", {"old_share * average + ": ""}
+)
+exercise.mistake(
+    "A query that has seen no key gets a finite ℓ. Its total is exactly 0, so ℓ must be −∞.",
+    {"@ values, new_log_total": "@ values, new_log_total.nan_to_num(neginf=0)"},
+)
+exercise.mistake(
+    "A query whose keys in this block are all masked gets NaN, because the block's own softmax is "
+    "0/0. Such a block should change nothing.",
+    {
+        "torch.exp(scores - shift)": (
+            "scores.softmax(dim=1) * torch.exp(scores.logsumexp(dim=1, keepdim=True) - shift)"
+        )
+    },
 )
 
 

@@ -12,10 +12,12 @@ if TYPE_CHECKING:
 exercise = Exercise(
     "grouped_attention",
     teaches="chapters/22-transformers.html#ch22-heads",
+    minutes=35,
     compare=ACCURACY,
     forbid=[
         "torch.nn.functional.scaled_dot_product_attention",
         "torch.nn.attention.flex_attention",
+        "probbook.neural.attend",
     ],
 )
 ONE_HEAD = {
@@ -37,7 +39,7 @@ exercise.example("gradients", **ONE_HEAD, gradients=True)
 
 @exercise.probe
 def probe(answer, q, k, v, slopes, gradients=False):
-    tensors = [torch.tensor(a, requires_grad=gradients) for a in (q, k, v, slopes)]
+    tensors = [torch.as_tensor(a).requires_grad_(gradients) for a in (q, k, v, slopes)]
     averages = answer(*tensors)
     if not gradients:
         return averages
@@ -45,34 +47,41 @@ def probe(answer, q, k, v, slopes, gradients=False):
     return dict(zip(["q_bar", "k_bar", "v_bar", "slopes_bar"], found, strict=True))
 
 
-def heads(rng, groups, sharing, earlier=0):
-    queries, d = between(rng, 2, 3), between(rng, 2, 4)
+def heads(rng, groups, sharing, earlier=0, queries=3):
+    d, e = rng.permutation([2, 3])
     return {
         "q": normal(rng, groups * sharing, queries, d),
         "k": normal(rng, groups, queries + earlier, d),
-        "v": normal(rng, groups, queries + earlier, between(rng, 1, 3)),
+        "v": normal(rng, groups, queries + earlier, e),
         "slopes": rng.uniform(0.1, 1, groups * sharing).round(2),
     }
 
 
-@exercise.criterion("a key head for each query head", points=2)
-def unshared(rng):
-    return heads(rng, between(rng, 1, 3), 1)
+@exercise.criterion("a key head for each query head", points=1.5, cases=2)
+def unshared(rng, case):
+    return heads(rng, 2 + case % 2, 1)
 
 
-@exercise.criterion("shared heads", points=2)
-def shared(rng):
-    return heads(rng, *rng.permutation([2, 3]))
+@exercise.criterion("shared heads", points=1.5)
+def shared(rng, case):
+    return heads(rng, *[(2, 3), (3, 2), (1, 2)][case % 3], queries=2)
 
 
 @exercise.criterion("fewer queries than keys", points=1)
-def continued(rng):
-    return heads(rng, 1, between(rng, 1, 2), earlier=between(rng, 1, 3))
+def continued(rng, case):
+    return heads(rng, 1, 2, earlier=between(rng, 1, 3), queries=[2, 1, 3][case % 3])
 
 
-@exercise.criterion("gradients", points=1, cases=2)
+@exercise.criterion("gradients", points=0.5, cases=2)
 def differentiated(rng):
     return heads(rng, 2, 2) | {"gradients": True}
+
+
+@exercise.criterion("huge scores", points=0.5, cases=2, unchanged=True)
+def huge(rng, case):
+    inputs = heads(rng, 1, 2)
+    inputs["q"][..., 0], inputs["k"][..., 0] = 100, (-1) ** case * between(rng, 90, 130)
+    return inputs
 
 
 exercise.mistake(
@@ -91,6 +100,37 @@ exercise.mistake(
     "Later keys get a score of 0, which still earns them weight in the softmax.",
     {"-math.inf": "0"},
 )
+exercise.mistake("The dot products are not divided by √d.", {" / math.sqrt(d)": ""})
+exercise.mistake(
+    "The dot products are divided by d, and not by its square root.", {"math.sqrt(d)": "d"}
+)
+exercise.mistake(
+    "The dot products are scaled by the length of the values. It is the length of the keys that "
+    "sets their spread.",
+    {"math.sqrt(d)": "math.sqrt(v.shape[2])"},
+)
+exercise.mistake(
+    "The penalty has the wrong sign, so distant keys are preferred.", {"- slopes": "+ slopes"}
+)
+exercise.mistake(
+    "The distance penalty has no effect.", {"slopes[:, None, None]": "0 * slopes[:, None, None]"}
+)
+exercise.mistake(
+    "The slopes are looked up by the key's head. Each query head has its own.",
+    {"slopes[:, None, None]": "slopes[group, None, None]"},
+)
+exercise.mistake(
+    "Later keys are not masked, so the future leaks in.",
+    {".masked_fill(distance < 0, -math.inf)": ""},
+)
+exercise.mistake(
+    "A query may not see its own position, which leaves the first with nothing to look at.",
+    {"distance < 0": "distance <= 0"},
+)
+exercise.mistake(
+    "The softmax runs over the queries. Each query's weights over the keys should sum to 1.",
+    {"dim=2": "dim=1"},
+)
 
 
 @exercise.alternative("one query at a time, over the keys that it can see")
@@ -103,6 +143,6 @@ def by_queries(q, k, v, slopes):
             # A penalty on distance is a bonus on position, up to a constant.
             odds = (
                 k[g, :seen] @ q[h, t] / q.shape[2] ** 0.5 + slopes[h] * torch.arange(seen)
-            ).exp()
-            out[h, t] = odds @ v[g, :seen] / odds.sum()
+            ).softmax(0)
+            out[h, t] = odds @ v[g, :seen]
     return out

@@ -12,7 +12,11 @@ if TYPE_CHECKING:
     import torch
 
 exercise = Exercise(
-    "induction_head", teaches="chapters/22-transformers.html#ch22-masks", compare=AtLeast(1e-6)
+    "induction_head",
+    teaches="chapters/21-sequence-to-sequence-and-attention.html#ch21-attention",
+    level="hard",
+    minutes=60,
+    compare=AtLeast(1e-6),
 )
 
 
@@ -55,21 +59,36 @@ def score(results, inputs):
     code = dict(zip(alphabet, names, strict=True))
     valid, causal, gains = True, True, []
     for start, (early, rows, baseline_loss) in zip(inputs["starts"], results, strict=True):
-        early, rows = np.asarray(early), np.reshape(rows, (600, len(code)))
+        early, rows = np.asarray(early), np.asarray(rows)
+        if rows.shape != (600, len(code)) or early.shape[1:] != rows.shape[1:]:
+            raise ValueError("The result must have the shape of baseline, (T, k).")
+        if np.isnan(rows).any() or np.isnan(early).any():
+            raise ValueError(
+                "The result holds NaN. Look at a row with no match, such as the first."
+            )
         valid &= rows.min() >= 0 and np.abs(rows.sum(axis=1) - 1).max() <= 1e-5
         causal &= not np.abs(early - rows[: len(early)]).max() > 1e-5
         targets = [code[character] for character in text[start + 1 : start + 601]]
         gains.append(baseline_loss + np.log(rows[range(600), targets]).mean())
-    gain = np.clip(np.mean(gains), 0, inputs["_target"]) if valid and causal else 0
-    return {"distributions": valid, "no leak": causal, "gain": gain}
+    possible = not np.isneginf(gains).any()
+    gain = np.clip(np.mean(gains), 0, inputs["_target"])
+    rules = {
+        "every row is a distribution": valid,
+        "no row depends on later characters": causal,
+        "no character that came next has probability 0": possible,
+    }
+    for rule, kept in rules.items():
+        if not kept:
+            raise ValueError(f"This should be true, but is not: {rule}.")
+    return {"gain": gain}
 
 
-@exercise.criterion("a gain of 0.1", points=3.5, cases=1)
+@exercise.criterion("a gain of 0.1", points=3, cases=1)
 def modest(rng):
     return {"starts": four_starts(rng), "seed": int(rng.integers(2, 10**6)), "_target": 0.1}
 
 
-@exercise.criterion("a gain of 0.25", points=3.5, cases=1)
+@exercise.criterion("a gain of 0.25", points=3, cases=1)
 def large(rng):
     return modest(rng) | {"_target": 0.25}
 
@@ -86,6 +105,11 @@ exercise.mistake(
     "This does no better than the bigram. Check that a match votes for the character after it, "
     "and that the baseline keeps enough weight for characters that no match predicts.",
     {"codes.roll(-1)": "codes"},
+)
+exercise.mistake(
+    "Some rows put all their weight on the matches, so a new character is impossible. Always "
+    "leave some for the baseline.",
+    {"80 * baseline": "baseline * (weights.sum(dim=1, keepdim=True) == 0)"},
 )
 
 for design in [

@@ -10,7 +10,10 @@ if TYPE_CHECKING:
     import torch
 
 exercise = Exercise(
-    "rotate", teaches="chapters/22-transformers.html#ch22-positions", compare=ACCURACY
+    "rotate",
+    teaches="chapters/22-transformers.html#ch22-positions",
+    minutes=25,
+    compare=ACCURACY,
 )
 X = np.array([[1.0, 0.0, 0.0, 2.0], [1.0, 0.0, 0.0, 2.0]])
 exercise.example("positions 0 and 1", x=X, positions=np.array([0, 1]), base=100.0)
@@ -20,16 +23,16 @@ exercise.example("gradients", x=X, positions=np.array([2, 3]), base=100.0, gradi
 
 @exercise.probe
 def probe(answer, x, positions, base, gradients=False):
-    x = torch.tensor(x, requires_grad=gradients)
-    turned = answer(x, torch.tensor(positions), base)
+    x = torch.as_tensor(x).requires_grad_(gradients)
+    turned = answer(x, torch.as_tensor(positions), base)
     return torch.autograd.grad(turned.sin().sum(), x)[0] if gradients else turned
 
 
 def vectors(rng, *leading):
-    steps = between(rng, 2, 4)
+    steps = between(rng, 2, 3)
     return {
-        "x": normal(rng, *leading, steps, 2 * between(rng, 2, 4)),
-        "positions": rng.permutation(9)[:steps],
+        "x": normal(rng, *leading, steps, 2 * between(rng, 3, 4)),
+        "positions": rng.permutation(12)[:steps],
         "base": float(rng.choice([50, 500, 5000])),
     }
 
@@ -39,12 +42,12 @@ def single(rng):
     return vectors(rng)
 
 
-@exercise.criterion("leading axes", points=1)
-def batched(rng):
-    return vectors(rng, *[2, between(rng, 1, 3)][: between(rng, 1, 2)])
+@exercise.criterion("leading axes", points=0.5)
+def batched(rng, case):
+    return vectors(rng, *[(2,), (2, 1), (3, 2)][case % 3])
 
 
-@exercise.criterion("far positions", points=1)
+@exercise.criterion("far positions", points=0.5, unchanged=True)
 def far(rng):
     inputs = vectors(rng)
     return inputs | {"positions": inputs["positions"] + between(rng, 10**6, 9 * 10**6)}
@@ -68,8 +71,40 @@ exercise.mistake(
     {"positions[:, None]": "torch.arange(len(positions))[:, None]"},
 )
 exercise.mistake(
-    "The frequencies are float32. Their rounding error is multiplied by the position.",
+    "The angles are computed in float32, whose rounding error is multiplied by the position.",
     {", dtype=x.dtype": ""},
+)
+exercise.mistake(
+    "Entry i is paired with entry i + d/2, as some libraries do. Here the pairs are neighbours.",
+    {
+        "x[..., 0::2], x[..., 1::2]": "x.chunk(2, dim=-1)",
+        "torch.stack(turned, dim=-1).flatten(-2)": "torch.cat(turned, dim=-1)",
+    },
+)
+exercise.mistake(
+    "The frequencies fall half as fast as they should: the exponent has i where the text has 2i.",
+    {"/ d)": "/ d / 2)"},
+)
+exercise.mistake(
+    "The frequencies fall twice as fast as they should. Check whether your index counts pairs or "
+    "entries.",
+    {"/ d)": "/ d * 2)"},
+)
+exercise.mistake(
+    "The frequencies rise from one pair to the next. Their exponent is negative.",
+    {"(-torch.arange": "(torch.arange"},
+)
+exercise.mistake(
+    "The base is always 10,000. Use the one that is given.", {"base ** ": "10_000 ** "}
+)
+exercise.mistake(
+    "Both coordinates add their sine term, which is not a rotation: it changes the point's length.",
+    {"cos - up": "cos + up"},
+)
+exercise.mistake(
+    "The second coordinate is computed from a first that has already been turned. Both need the "
+    "original values.",
+    {"across * sin + up": "(across * cos - up * sin) * sin + up"},
 )
 
 

@@ -10,7 +10,11 @@ if TYPE_CHECKING:
     import torch
 
 exercise = Exercise(
-    "top_p", teaches="chapters/22-transformers.html#ch22-character-model", compare=ACCURACY
+    "top_p",
+    teaches="chapters/22-transformers.html#ch22-truncation",
+    minutes=30,
+    compare=ACCURACY,
+    forbid=["probbook.decoding"],
 )
 exercise.example("four tokens", logits=np.array([[0.0, 2.0, -1.0, 1.0]]), p=0.8, temperature=1.0)
 exercise.example(
@@ -23,7 +27,7 @@ exercise.example(
 
 @exercise.probe
 def probe(answer, logits, p, temperature):
-    return answer(torch.tensor(logits), p, temperature)
+    return answer(torch.as_tensor(logits), p, temperature)
 
 
 def running_totals(logits, temperature):
@@ -49,25 +53,31 @@ def typical(rng):
     return with_p(rng, distinct(rng), 1.0)
 
 
-@exercise.criterion("other temperatures", points=1, cases=4)
-def tempered(rng):
-    return with_p(rng, distinct(rng), float(rng.choice([0.4, 0.5, 2, 3])))
+@exercise.criterion("other temperatures", points=1, cases=4, unchanged=True)
+def tempered(rng, case):
+    return with_p(rng, distinct(rng), [0.4, 3.0, 0.6, 2.0][case % 4])
 
 
-@exercise.criterion("ties", points=1)
-def tied(rng):
+@exercise.criterion("ties, and tokens that nearly tie", points=1)
+def tied(rng, case):
     best, level = np.sort(normal(rng, 2))[::-1] + np.array([0.25, 0])
-    logits = rng.permutation([min(best, level + 1), level, level, level, level - 1]).round(2)[None]
-    first, second = running_totals(logits, 1.0)[0, :2]
-    return with_p(rng, logits, 1.0, first, second)
+    logits = np.array([min(best, level + 1), level, level, level, level - 1]).round(2)
+    logits[3] -= 1e-7 * (case % 3 == 2)
+    first, second = running_totals(logits[None], 1.0)[0, :2]
+    rows = rng.permuted([logits, logits], axis=1)
+    return with_p(rng, rows, 1.0, first, second)
 
 
-@exercise.criterion("huge or −∞ logits, and p tiny or 1", points=1, cases=8)
-def extreme(rng):
+@exercise.criterion("huge or −∞ logits, and p tiny or 1", points=1, cases=6)
+def extreme(rng, case):
     logits = distinct(rng)
+    # The second row's runner-up is more probable than anything in the first.
+    logits[0], logits[1] = logits[0] / 20, rng.permutation([2, 1.9, 1.8, -1, -2, -3])
     logits[:2] += between(rng, 2000, 9000) * np.array([[1], [-1]])
     logits[:, between(rng, 0, 5)] = -np.inf
-    return {"logits": logits, "p": float(rng.choice([1e-6, 1])), "temperature": 1.0}
+    if case % 6 == 5:
+        return with_p(rng, logits, 0.5)
+    return {"logits": logits, "p": 1e-6 if case % 6 == 1 else 1.0, "temperature": 1.0}
 
 
 exercise.mistake(
@@ -85,6 +95,46 @@ exercise.mistake(
 exercise.mistake(
     "The cut falls between tokens of equal probability. Tied tokens are kept together.",
     {"(chances >= least)": "needed.gather(1, (-chances).argsort(dim=1).argsort(dim=1))"},
+)
+exercise.mistake(
+    "The token that takes the total past p is dropped, unless it is the first. Those kept must "
+    "add up to at least p.",
+    {
+        "ranked.cumsum(dim=1) - ranked < p": (
+            "(ranked.cumsum(dim=1) <= p) | (ranked == ranked[:, :1])"
+        )
+    },
+)
+exercise.mistake(
+    "One token too many is kept. Stop with the one that takes the total to p.",
+    {"ranked.cumsum(dim=1) - ranked < p": "F.pad(ranked.cumsum(dim=1), (2, -2)) < p"},
+)
+exercise.mistake(
+    "The logits are multiplied by the temperature. A higher temperature should flatten the "
+    "distribution.",
+    {"logits / temperature": "logits * temperature"},
+)
+exercise.mistake("The temperature has no effect.", {"logits / temperature": "logits"})
+exercise.mistake(
+    "The tokens are chosen before the temperature is applied. It changes how many are needed.",
+    {"(logits / temperature)": "logits", "chances * (": "chances ** (1 / temperature) * ("},
+)
+exercise.mistake(
+    "The kept probabilities go through a second softmax. Conditioning only divides them by their "
+    "sum.",
+    {"kept / kept.sum(dim=1, keepdim=True)": "kept.where(kept > 0, -math.inf).softmax(dim=1)"},
+)
+exercise.mistake(
+    "The result is normalised over the whole batch. Each row should sum to 1.",
+    {"kept.sum(dim=1, keepdim=True)": "kept.sum()"},
+)
+exercise.mistake(
+    "The rows share one cut-off. Each has its own.", {".amin(dim=1, keepdim=True)": ".min()"}
+)
+exercise.mistake(
+    "A token that is merely close to the last one kept is treated as tied with it. Compare them "
+    "exactly.",
+    {"chances >= least": "chances >= least - 1e-6"},
 )
 exercise.equivalent(
     "ranked.cumsum(dim=1) - ranked < p → ranked.cumsum(dim=1) - ranked <= p",

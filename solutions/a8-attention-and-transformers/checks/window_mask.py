@@ -2,7 +2,11 @@ from autograder.authoring import Exercise
 
 from ._draws import between
 
-exercise = Exercise("window_mask", teaches="chapters/22-transformers.html#ch22-masks")
+exercise = Exercise(
+    "window_mask",
+    teaches="chapters/22-transformers.html#ch22-masks",
+    minutes=15,
+)
 exercise.example("a window alone", length=4, window=2, prefix=0)
 exercise.example("a prefix too", length=5, window=1, prefix=2)
 
@@ -19,10 +23,11 @@ def prefixed(rng):
     return {"length": window + prefix + between(rng, 1, 5), "window": window, "prefix": prefix}
 
 
-@exercise.criterion("a window or prefix longer than the text", points=1, cases=6)
-def oversized(rng):
-    length = between(rng, 1, 7)
-    window, prefix = rng.permutation([length + between(rng, 1, 5), between(rng, 1, 2)]).tolist()
+@exercise.criterion("a window or prefix longer than the text", points=1, cases=4)
+def oversized(rng, case):
+    length = 1 if case % 4 == 3 else between(rng, 3, 7)
+    sizes = [length + between(rng, 1, 5), between(rng, 1, 2)]
+    window, prefix = sizes[::-1] if case % 2 else sizes
     return {"length": length, "window": window, "prefix": prefix}
 
 
@@ -37,6 +42,39 @@ exercise.mistake(
 exercise.mistake(
     "The prefix is masked causally. Its positions may all look at one another.",
     {"| (position < prefix)": "| (position < prefix) & (age >= 0)"},
+)
+exercise.mistake("The window is one position too short.", {"age < window": "age < window - 1"})
+exercise.mistake(
+    "A position may not look at itself. It counts as part of its own window.",
+    {"age >= 0": "age > 0"},
+)
+exercise.mistake(
+    "The window does not count the position itself: it holds the `window` positions before.",
+    {"(age >= 0) & (age < window)": "(age > 0) & (age <= window)"},
+)
+exercise.mistake(
+    "The window has no effect: every earlier position can be seen.", {" & (age < window)": ""}
+)
+exercise.mistake(
+    "The window reaches without limit into the future. A position may look only back.",
+    {"(age >= 0) & ": ""},
+)
+exercise.mistake(
+    "The window looks forwards instead of backwards. Entry [t, j] says whether t may look at j.",
+    {"position[:, None] - position": "position - position[:, None]"},
+)
+exercise.mistake(
+    "The prefix is one position too long. Positions count from 0.",
+    {"position < prefix": "position <= prefix"},
+)
+exercise.mistake(
+    "The prefix's positions may look at everything. It should be the other way round: everything "
+    "may look at them.",
+    {"(position < prefix)": "(position[:, None] < prefix)"},
+)
+exercise.mistake(
+    "The prefix is visible only from inside it. Every position may look at it.",
+    {"(position < prefix)": "(position < prefix) & (position[:, None] < prefix)"},
 )
 
 

@@ -1,4 +1,4 @@
-"""The passages and the baseline of exercise 8. Marking uses its own copy of this file."""
+"""The passages and the baseline of exercise 10. Marking uses its own copy of this file."""
 
 from functools import cache
 
