@@ -46,7 +46,8 @@ def error_or_target(filled, inputs):
         raise ValueError("The result still holds NaN. Any day may have gaps, or be all gaps.")
     if np.sum(np.abs(errors) > 1e-9) > gaps:
         raise ValueError("Some known readings have changed. Only the gaps are to be filled.")
-    return {"error in °C": np.maximum(np.sqrt(np.sum(errors**2) / gaps), target)}
+    # Rounded up, so that slight variants of a known mistake have its score.
+    return {"error in °C": max(np.ceil(10 * np.sqrt(np.sum(errors**2) / gaps)) / 10, target)}
 
 
 def year_with(rng, pattern):
@@ -78,14 +79,14 @@ def outages(rng):
 exercise.equivalent("gappy[0] → gappy[1]", "only the row's shape is used")
 
 
-@exercise.mistake("These are the column means, which ignore every reading that is known.")
+@exercise.mistake("This scores like the column means, which ignore every reading that is known.")
 def column_means(history, gappy):
     return np.where(np.isnan(gappy), history.mean(axis=0), gappy)
 
 
 exercise.mistake(
-    "This conditions on the same day alone, and so treats the days as independent. The days just "
-    "before and after a gap say a good deal about it.",
+    "This scores like conditioning on the same day alone, which treats the days as independent. "
+    "The days just before and after a gap say a good deal about it.",
     {
         "np.hstack([table[:-2], table[1:-1], table[2:]])": "table.copy()",
         "np.vstack([unknown_day, gappy, unknown_day])": "gappy",
