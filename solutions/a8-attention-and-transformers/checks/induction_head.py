@@ -70,17 +70,13 @@ def score(results, inputs):
         causal &= not np.abs(early - rows[: len(early)]).max() > 1e-5
         targets = [code[character] for character in text[start + 1 : start + 601]]
         gains.append(baseline_loss + np.log(rows[range(600), targets]).mean())
-    possible = not np.isneginf(gains).any()
-    gain = np.clip(np.mean(gains), 0, inputs["_target"])
-    rules = {
-        "every row is a distribution": valid,
-        "no row depends on later characters": causal,
-        "no character that came next has probability 0": possible,
-    }
-    for rule, kept in rules.items():
-        if not kept:
-            raise ValueError(f"This should be true, but is not: {rule}.")
-    return {"gain": gain}
+    if not valid:
+        raise ValueError("Some rows have a negative entry, or do not sum to 1.")
+    if not causal:
+        raise ValueError("Cutting the text short changes earlier rows, so the future leaks in.")
+    if np.isneginf(gains).any():
+        raise ValueError("A character that came next was given probability 0.")
+    return {"gain": np.clip(np.mean(gains), 0, inputs["_target"])}
 
 
 @exercise.criterion("a gain of 0.1", points=3, cases=1)
