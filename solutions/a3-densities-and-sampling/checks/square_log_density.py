@@ -106,7 +106,7 @@ def noncentral(y, mean, variance):
     def one(value):
         if value < 0:
             return -np.inf
-        x, shift = value / variance, mean**2 / variance
+        x, shift = value / variance, max(mean**2 / variance, 1e-30)
         bessel = np.log(ive(-0.5, np.sqrt(shift * x))) + np.sqrt(shift * x)
         return bessel - (x + shift) / 2 - np.log(x / shift) / 4 - np.log(2 * variance)
 

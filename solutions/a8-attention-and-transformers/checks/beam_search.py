@@ -72,7 +72,7 @@ def chosen(slip, seed, bias, end, width, limit, alpha):
 
 def exposing(rng, slip, end_bias, alpha):
     """Most random searches forgive a slip, so draw until this one changes the result."""
-    others = [None, "stops when full"] if slip == "narrows" else [None]
+    others = [None, "stops when full", "tops up"] if slip == "narrows" else [None]
     while True:
         inputs = search(rng, end_bias, (2, 3), between(rng, 3, 4), alpha)
         if chosen(slip, **inputs) not in [chosen(other, **inputs) for other in others]:

@@ -19,6 +19,7 @@ exercise = Exercise(
         "torch.nn.functional.layer_norm",
         "torch.layer_norm",
         "torch.nn.LayerNorm",
+        "probbook.neural",
         "torch.nn.functional.group_norm",
         "torch.nn.functional.instance_norm",
     ],
