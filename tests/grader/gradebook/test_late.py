@@ -76,7 +76,7 @@ def test_times_that_are_not(text):
         parse_time(text, ZoneInfo("America/Toronto"), "here")
 
 
-def test_an_offset_from_the_formgrader_is_in_hours():
+def test_an_offset_in_a_timestamp_is_in_hours():
     assert parse_stamp("2027-02-05 23:59:00 -0500") == DUE
 
 
