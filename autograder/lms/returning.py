@@ -6,6 +6,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -147,7 +148,11 @@ def pack_feedback(
     name, packed, by_hand = assignment.name, io.BytesIO(), []
     ready = [s for s in submissions if s.state in (State.MARKED, State.UNREADABLE)]
     former = former_uploads(assignment.course, name)
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    written = []
+    with (
+        zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ThreadPoolExecutor(1) as writer,  # compresses one page while the next is converted
+    ):
         for submission in ready:
             feedback = {n: p.read_bytes() for n, p in pages(assignment, submission.student).items()}
             attempt, entries = submission.attempt, {}
@@ -164,8 +169,9 @@ def pack_feedback(
                     for folder in folders or [submission.student]
                     for notebook, page in feedback.items()
                 }
-            for entry, content in entries.items():
-                archive.writestr(entry, content)
+            written += [writer.submit(archive.writestr, *entry) for entry in entries.items()]
+    for each in written:
+        each.result()
     return Parcel(packed.getvalue(), len(ready), by_hand)
 
 
