@@ -7,6 +7,7 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.errors import ExtensionError
 
 from booktools import bundles
@@ -63,11 +64,11 @@ def fill_page(app: Sphinx, page: str, template: str, context: dict[str, Any], tr
         bundles.link(app, "practice")
 
 
-def write_labels(app: Sphinx, error: Exception | None) -> None:
+def write_labels(app: Sphinx, env: BuildEnvironment) -> None:
     """The contents count these, to show a reader's progress."""
     labels = {
         page: [nodes.make_id(p.exercise.label) for p in prepared if p.exercise.in_page]
-        for page in sorted(app.env.found_docs)
+        for page in sorted(env.found_docs)
         if (prepared := _prepared(app, page))
     }
     bundles.write_data(app, LABELS, labels)
@@ -76,4 +77,4 @@ def write_labels(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", prepare)
     app.connect("html-page-context", fill_page)
-    app.connect("build-finished", write_labels)
+    app.connect("env-updated", write_labels)

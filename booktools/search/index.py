@@ -22,10 +22,6 @@ def replace_sphinx_search(app: Sphinx) -> None:
     app.builder.search = False  # type: ignore[attr-defined]
 
 
-def add_search_page(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
-    yield PAGE, {"title": "Search", "mathjax": app.config.mathjax3_config}, "search.html"
-
-
 def read_or_link(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     if page == PAGE:
         app.add_js_file(app.config.mathjax_path, loading_method="defer")
@@ -36,18 +32,17 @@ def read_or_link(app: Sphinx, page: str, template: str, context: dict[str, Any],
         _kept(app, page).write_text(json.dumps(read_page(page, context["body"])), "utf-8")
 
 
-def write_data(app: Sphinx, error: Exception | None) -> None:
-    if error is not None:
-        return
+def add_search_page(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
+    """Every other page has now been written, and this one links to the data by its checksum."""
     book: dict[str, list[Record]] = {"terms": [], "places": []}
     for page in sorted(app.env.found_docs):
         for kind, records in json.loads(_kept(app, page).read_text("utf-8")).items():
             book[kind] += records
     bundles.write_data(app, DATA, book)
+    yield PAGE, {"title": "Search", "mathjax": app.config.mathjax3_config}, "search.html"
 
 
 def setup(app: Sphinx) -> None:
     app.connect("builder-inited", replace_sphinx_search)
     app.connect("html-collect-pages", add_search_page)
     app.connect("html-page-context", read_or_link)
-    app.connect("build-finished", write_data)

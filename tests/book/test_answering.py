@@ -79,6 +79,12 @@ def test_a_number_rounded_too_far_is_called_close(tab):
     assert "Close" in check_number(question(tab, "What share"), "0.94").inner_text()
 
 
+def test_a_percentage_needs_its_sign(tab):
+    assert tone(check_number(question(tab, "What share"), "95.4 %")) == "right"
+    assert "add its % sign" in check_number(question(tab, "What share"), "95.4").inner_text()
+    assert tone(check_number(question(tab, "What share"), "0.954%")) == "wrong"
+
+
 def test_tick_boxes_need_every_right_answer_and_no_other(tab):
     box = question(tab, "Which are Gaussian")
     assert tone(check_choice(box, [])) == "neither"

@@ -10,6 +10,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import Page, expect
 
 from booktools.browser import open_typeset
+from booktools.phone import cut_on_a_phone
 from tests.book.built import CHAPTERS, PAGES, SITE
 
 DESKTOP, PHONE = {"width": 1400, "height": 900}, {"width": 360, "height": 740}
@@ -179,6 +180,10 @@ def test_fits_a_phone(visit):
           .map(image => image.width / image.getAttribute("width"))"""
     )
     assert min(scales, default=1) >= 0.4  # 12-point text in a figure is then 7 pixels high
+
+
+def test_no_formula_or_table_is_cut_on_a_phone(visit):
+    assert cut_on_a_phone(visit.page) == []
 
 
 def test_no_formula_is_a_tab_stop(visit):

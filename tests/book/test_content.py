@@ -57,7 +57,9 @@ def test_a_chapter_meets_the_standard(chapter):
         assert len(image.get("alt", "").split()) >= 6, f"{image['src']} needs real alt text"
     exercises = {f"#{exercise['id']}" for exercise in article.select(".exercise")}
     solved = {link["href"] for link in article.select(".solution.dropdown > p > a")}
-    assert len(exercises) >= 4
+    assert len(article.select(".exercise:has(.question, .checks[data-cell])")) >= 6
+    assert len(article.select(".checks[data-cell]")) >= 2
+    assert not any("selfcheck" in code.text for code in article.select(".exercise pre"))
     assert solved == exercises
     headings = [heading.contents[1] for heading in article.select("h2")]
     assert headings[-3:] == ["Practice", "Summary", "Further reading"]

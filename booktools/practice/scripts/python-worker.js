@@ -3,8 +3,9 @@
 const FOLDER = new URL("../python/", import.meta.url).href;
 
 async function load() {
+  // Revalidated, since an older self-check might not understand this page's cells.
   const archives = ["numpy.zip", "selfcheck.zip"].map(async (name) => {
-    const response = await fetch(FOLDER + name);
+    const response = await fetch(FOLDER + name, { cache: "no-cache" });
     if (!response.ok) throw new Error(`${name}: ${response.status}`);
     return response.arrayBuffer();
   });

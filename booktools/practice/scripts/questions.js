@@ -75,10 +75,14 @@ function numberField(question, id, given) {
       const wanted = within ? `to within ${within}` : "to three significant figures";
       return { tone: "wrong", verdict: `Close. Give it ${wanted}, and round only at the end.` };
     }
+    const signed = input.value.trim().endsWith("%");
     // "What percentage?" is answered with its sign as often as without.
-    if (input.value.trim().endsWith("%") && /per ?cent|%/i.test(find(question, ".prompt").innerText)) {
+    if (signed && /percentage|per cent\b/i.test(find(question, ".prompt").innerText)) {
       const meant = answers.find((answer) => matches(answer, value * 100));
       if (meant) return judged(meant.right, meant.reply);
+    }
+    if (!signed && value > 1 && right.value <= 1 && matches(right, value / 100)) {
+      return { tone: "neither", verdict: "If that is a percentage, add its % sign." };
     }
     return judged(false, hint);
   }
