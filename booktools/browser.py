@@ -47,5 +47,5 @@ def serving(folder: Path) -> Iterator[str]:
 
 def open_typeset(page: Page, url: str) -> None:
     """Load `url` and wait until its maths has been typeset."""
-    page.goto(url, timeout=120_000)
+    page.goto(url, timeout=900_000)  # the whole book, on a busy machine
     page.evaluate("async () => { await window.MathJax?.startup?.promise; }")

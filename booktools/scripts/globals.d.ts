@@ -2,6 +2,7 @@
 interface Window {
   MathJax?: {
     startup?: { promise: Promise<void> };
+    typesetClear?: (elements: Element[]) => void;
     typesetPromise?: (elements: Element[]) => Promise<void>;
   };
   /** The labels of the exercises that can be answered in the page, by page. */

@@ -77,6 +77,7 @@ def test_a_number_gets_its_reply(tab, text, expected, words):
 def test_a_number_rounded_too_far_is_called_close(tab):
     assert tone(check_number(question(tab, "What share"), "0.954")) == "right"
     assert "Close" in check_number(question(tab, "What share"), "0.94").inner_text()
+    assert "give it exactly" in check_number(question(tab, "99 rows"), "9800").inner_text()
 
 
 def test_a_percentage_needs_its_sign(tab):

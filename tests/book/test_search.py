@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from booktools.browser import open_typeset
-from tests.book.built import PAGES, soup
+from tests.book.built import PAGES, anchors, soup
 
-SEARCH = """async query => {
+SEARCH = """query => {
   const form = document.querySelector(".search-form");
   form.q.value = query;
   form.requestSubmit();
@@ -20,15 +20,16 @@ SEARCH = """async query => {
 @pytest.fixture(scope="module")
 def tab(browser, site_url):
     with browser.new_page() as page:
-        open_typeset(page, f"{site_url}search.html")
+        page.route("**/mathjax/**", lambda route: route.abort())  # the order needs no typesetting
+        page.goto(f"{site_url}search.html", timeout=120_000)
         yield page
 
 
 def section_of(site_url, label):
     """The address of the section that has this label."""
     for page in PAGES:
-        if found := soup(page).find(id=label):
-            return f"{site_url}{page}.html#{found.find_parent('section')['id']}"
+        if label in anchors(page):
+            return f"{site_url}{page}.html#{soup(page).find(id=label).find_parent('section')['id']}"
     raise KeyError(label)
 
 
@@ -47,9 +48,11 @@ def test_every_glossary_term_and_synonym_leads_to_its_section(tab, site_url):
         wanted = {section_of(site_url, link.partition("#")[2]) for link in links}
         names = re.split(r" \(|\)", term.text.rstrip("#"))
         names += "".join(re.findall(r"Also: (.+?)\.\s", " ".join(entry.text.split()))).split(", ")
-        for query in {form for name in names if name for form in spellings(name)}:
-            if not wanted & set(tab.evaluate(SEARCH, query)[:3]):
-                missed.append(query)
+        queries = sorted({form for name in names if name for form in spellings(name)})
+        results = tab.evaluate(f"queries => queries.map({SEARCH})", queries)
+        missed += [
+            q for q, links in zip(queries, results, strict=True) if not wanted & {*links[:3]}
+        ]
     assert missed == []
 
 

@@ -75,6 +75,9 @@ function numberField(question, id, given) {
       const wanted = within ? `to within ${within}` : "to three significant figures";
       return { tone: "wrong", verdict: `Close. Give it ${wanted}, and round only at the end.` };
     }
+    if (value === Number(right.value.toPrecision(3))) {
+      return { tone: "wrong", verdict: "Close. This one is a whole number: give it exactly." };
+    }
     const signed = input.value.trim().endsWith("%");
     // "What percentage?" is answered with its sign as often as without.
     if (signed && /percentage|per cent\b/i.test(find(question, ".prompt").innerText)) {

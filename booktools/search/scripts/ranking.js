@@ -31,6 +31,9 @@ export function searcher({ terms, places }) {
       places.filter(({ path, anchors }) => anchors.some((anchor) => link === `${path}#${anchor}`)),
     );
   const taught = terms.map((term) => ({ term, where: teaching(term), keys: term.names.map(key) }));
+  const defined = places.map((place) =>
+    place.kind === "section" ? [place.title, ...place.defined].map(key) : [],
+  );
   const index = new MiniSearch({
     fields: Object.keys(FIELDS),
     tokenize: wordsIn,
@@ -46,8 +49,8 @@ export function searcher({ terms, places }) {
   index.addAll(
     places.map((place, id) => {
       const names = taught.filter(({ where }) => where.includes(place)).flatMap(({ term }) => term.names);
-      const [prose, defined] = [place.prose.join(" "), place.defined.join(" ")];
-      return { ...place, id, prose, defined, taught: names.join(" ") };
+      const [prose, bold] = [place.prose.join(" "), place.defined.join(" ")];
+      return { ...place, id, prose, defined: bold, taught: names.join(" ") };
     }),
   );
 
@@ -85,9 +88,7 @@ export function searcher({ terms, places }) {
     const named = places.filter(
       ({ kind, title, anchors }) => kind === "reference" && [title, anchors[0]].includes(query.trim()),
     );
-    const defining = places.filter(
-      ({ kind, title, defined }) => kind === "section" && [title, ...defined].map(key).includes(wanted),
-    );
+    const defining = places.filter((_, id) => defined[id].includes(wanted));
     const first = [...(entry?.where ?? []), ...(wanted ? defining : []), ...named];
     const words = queries.flatMap(wordsIn).flatMap(stems);
     /** @type {Map<Place, string[]>} */

@@ -38,6 +38,7 @@ async function show(most) {
   const query = input.value.trim();
   const { term, hits } = search(query);
   const list = element("ol", {}, ...hits.slice(0, most).map(result));
+  window.MathJax?.typesetClear?.([results]);
   results.replaceChildren(...(term ? [definition(term)] : []), list);
   if (hits.length > most) {
     const more = async () => {

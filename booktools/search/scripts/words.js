@@ -16,6 +16,9 @@ const SPELLINGS = [
   [/(?<=model|label)(?=ed|ing)/, "l"],
 ];
 
+/** @type {Map<string, string[]>} The book has few different words, and uses them often. */
+const knownStems = new Map();
+
 /** @param {string} word */
 function plain(word) {
   const bare = word.normalize("NFKD").toLowerCase().replace(/['’]s?$|[^\p{L}\p{N}]/gu, "");
@@ -37,8 +40,13 @@ export function stem(word) {
  * @param {string} word
  */
 export function stems(word) {
-  const parts = word.split(/[-–_]|(?<=\p{Ll})(?=\p{Lu})/u);
-  return [...new Set([word, ...parts].map(stem))].filter(Boolean);
+  let found = knownStems.get(word);
+  if (!found) {
+    const parts = word.split(/[-–_]|(?<=\p{Ll})(?=\p{Lu})/u);
+    found = [...new Set([word, ...parts].map(stem))].filter(Boolean);
+    knownStems.set(word, found);
+  }
+  return found;
 }
 
 /**
