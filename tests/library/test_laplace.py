@@ -65,3 +65,17 @@ def test_logistic_regression_agrees_with_scikit_learn_and_torch(seed):
 def test_a_search_that_finds_no_peak_is_refused(functions):
     with pytest.raises(ValueError, match="no peak"):
         laplace_approximation(*functions, start=[0.5])
+
+
+GAMMA = (lambda t: np.sum(2 * t - 9 * np.log(t)), lambda t: 2 - 9 / t, lambda t: np.diag(9 / t**2))
+
+
+@pytest.mark.parametrize("start", [0.01, 30, 1e4])
+def test_a_step_outside_the_support_is_taken_back(start):
+    belief = laplace_approximation(*GAMMA, start=[start])
+    np.testing.assert_allclose([belief.mean[0], belief.covariance[0, 0]], [4.5, 2.25])
+
+
+def test_a_start_outside_the_support_is_named():
+    with pytest.raises(ValueError, match="at start"):
+        laplace_approximation(*GAMMA, start=[-1])

@@ -59,3 +59,15 @@ def test_a_trap_takes_all_the_probability():
 def test_bad_input_is_named(transition, use, message):
     with pytest.raises(ValueError, match=message):
         use(MarkovChain(initial=[0.5, 0.5], transition=transition))
+
+
+@pytest.mark.parametrize("steps", [10**3, 10**12, 10**18, 10**30])
+def test_a_far_forecast_is_the_stationary_distribution(steps):
+    chain = MarkovChain(initial=[1, 0], transition=[[0.9, 0.1], [0.3, 0.7]])
+    assert_allclose(chain.after(steps), [0.75, 0.25], rtol=1e-12)
+
+
+@pytest.mark.parametrize("rare", [1e-7, 1e-13, 1e-30])
+def test_a_chain_that_seldom_moves_keeps_its_digits(rare):
+    chain = MarkovChain(initial=[1, 0], transition=[[1 - rare, rare], [3 * rare, 1 - 3 * rare]])
+    assert_allclose(chain.stationary, [0.75, 0.25], rtol=1e-12)

@@ -42,11 +42,18 @@ def _find_mode(
     hessian: Callable[[Array], Array],
     start: Array,
 ) -> Array:
+    def height(theta: Array) -> float:
+        """Take NaN, as from the log of a negative rate, to be outside the support."""
+        return float(np.fmin(energy(theta), np.inf))
+
     # The default tolerance on the gradient depends on the units of theta.
     options = {"gtol": np.finfo(float).tiny, "max_trust_radius": 1e100, "maxiter": 200}
-    mode: Array = minimize(
-        energy, start, jac=gradient, hess=hessian, method="trust-exact", options=options
-    ).x
+    with np.errstate(invalid="ignore", divide="ignore"):
+        if height(start) == np.inf:
+            raise ValueError("energy is not finite at start. Start inside the support.")
+        mode: Array = minimize(
+            height, start, (), "trust-exact", gradient, hessian, options=options
+        ).x
     curvature = hessian(mode)
     try:
         np.linalg.cholesky(curvature)

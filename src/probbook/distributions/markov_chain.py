@@ -59,13 +59,23 @@ class MarkovChain(Immutable):
     def after(self, steps: int) -> Array:
         """Return the distribution of the state `steps` steps after the first, (k,)."""
         steps = as_count(steps, "steps")
-        return self.initial @ np.linalg.matrix_power(self.transition, steps)
+        state, jump = self.initial.copy(), self.transition
+        while steps:  # π Aᵗ, by repeated squaring
+            steps, odd = divmod(steps, 2)
+            if odd:
+                state = state @ jump
+            jump = jump @ jump
+            jump /= jump.sum(axis=1, keepdims=True)  # or rounding errors would double
+        return state
 
     @property
     def stationary(self) -> Array:
         """The distribution s that a step leaves unchanged: s A = s. Shape (k,)."""
-        unchanged = self.transition.T - np.eye(self.k)
-        equations = np.vstack([unchanged, np.ones(self.k)])  # and s sums to 1
+        # A - I, from the chances of leaving: 1 - A[a, a] would lose a small one.
+        flows = self.transition * (1 - np.eye(self.k))
+        flows -= np.diag(flows.sum(axis=1))
+        flows /= flows.max() or 1
+        equations = np.vstack([flows.T, np.ones(self.k)])  # and s sums to 1
         s, _, rank, _ = np.linalg.lstsq(equations, np.append(np.zeros(self.k), 1))
         if rank < self.k:
             raise ValueError(
