@@ -80,7 +80,7 @@ def climb_by_gradient(
         yield theta, height
         while True:
             trial = theta + np.clip(step_size * gradient, -1, 1)
-            trial[:, -2] = np.maximum(trial[:, -2], np.log(SMALLEST_SD))
+            trial[:, -2] = np.maximum(trial[:, -2], np.log(SMALLEST_SD))  # log σ_c
             new_height, new_gradient = log_likelihood(trial, X, y)
             if new_height >= height + 0.1 * np.vdot(gradient, trial - theta):
                 break
