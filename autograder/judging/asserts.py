@@ -12,14 +12,15 @@ from autograder.errors import GraderError
 from autograder.results import Mark
 from autograder.sandbox.outcome import Outcome
 
-FAILING = re.compile(r"fail|wrong|incorrect|traceback|mismatch|not (?:ok|pass|correct)|[✗✘❌]")
+FAILING = re.compile(r"fail|wrong|incorrect|traceback|mismatch|not (?:ok|pass|correct)|[✗✘❌👎]")
 TROUBLING = re.compile(r"error|exception")  # as often the name of a quantity
-PASSING = re.compile(r"\b(?:pass|ok\b|correct|success)|[✓✔✅]")
-TALLY = re.compile(r"\d+(?: ?(?:/|of|out of) ?\d+)? (?:\w+ )?(?:pass|correct)|pass\w*:? \d+")
 RUNNERS_FAILURE = re.compile(r"^(FAILED\b|\*\*\*Test Failed|AssertionError\b)", re.MULTILINE)
 WARNING = re.compile(r"^\W*warn|\w+warning: ")
-VARYING = re.compile(r"\d*\.\d+(?:e[-+]?\d+)?|\d+:\d\d(?::\d\d)?(?:,\d+)?|0x\w+|\d+ ?[mµn]?s\b")
-UNCLEAR = "the test says something else of this answer than of the solution"
+VARYING = re.compile(r"[\d.]+ ?(?:[mµn]?s|sec|seconds)\b|\d+:\d\d(?::\d\d)?(?:,\d+)?|0x\w+")
+DECIMAL = re.compile(r"\d+\.\d+(?:e[-+]?\d+)?")
+RAISES = re.compile(r"assert|\braise\b")
+QUOTED = re.compile(r"""(?:"([^"\n]*)"|'([^'\n]*)')""")
+UNCLEAR = "the test raised nothing, but its output is not what it gave for the solution"
 
 
 class Reported(Enum):
@@ -29,15 +30,21 @@ class Reported(Enum):
 
 
 def _lines(text: str) -> set[str]:
-    """Without warnings, progress bars, and the times and decimals that vary between runs."""
-    lines = (
-        VARYING.sub("#", line).strip() for line in text.casefold().split("\n") if "\r" not in line
-    )
+    """Without warnings, progress bars, and the times and last digits that vary between runs."""
+    text = DECIMAL.sub(lambda found: f"{round(float(found[0]), 9):.3g}", VARYING.sub("#", text))
+    lines = (line.strip() for line in text.casefold().split("\n") if "\r" not in line)
     return {line for line in lines if line and not WARNING.search(line)}
 
 
-def _words(pattern: re.Pattern[str], lines: set[str]) -> set[str]:
-    return set(pattern.findall("\n".join(lines)))
+def _words(pattern: re.Pattern[str], text: str) -> set[str]:
+    return set(pattern.findall(text))
+
+
+def _phrases(test: str) -> set[str]:
+    """The pieces of text that a test could print."""
+    quoted = (first or second for first, second in QUOTED.findall(test))
+    pieces = (piece.strip() for text in quoted for piece in re.split(r"\{.*?\}|%\w|\\n", text))
+    return {piece for piece in pieces if len(piece) > 3 or not piece.isascii()}
 
 
 def _reported(outcome: Outcome, key: Outcome, test: str, work: str) -> Reported:
@@ -49,19 +56,24 @@ def _reported(outcome: Outcome, key: Outcome, test: str, work: str) -> Reported:
         return Reported.NOTHING
     errors, usual_errors = _lines(said.stderr), _lines(usual.stderr)
     lines, usual_lines = _lines(said.stdout) | errors, _lines(usual.stdout) | usual_errors
-    failing = _words(FAILING, lines) - _words(FAILING, usual_lines)
-    repeated = {word for word in failing if word in work.casefold() and word not in test.casefold()}
-    if failing - repeated or (errors and not usual_errors):  # the latter is nbgrader's rule
-        return Reported.FAILURE
-    if (
-        errors - usual_errors
-        or _words(FAILING, lines - usual_lines)
-        or _words(TROUBLING, lines) - _words(TROUBLING, usual_lines)
-        or _words(PASSING, usual_lines) - _words(PASSING, lines)
-        or _words(TALLY, usual_lines) != _words(TALLY, lines)
-    ):
-        return Reported.UNCLEAR
-    return Reported.NOTHING
+    text, usual_text = "\n".join(lines), "\n".join(usual_lines)
+    test, work = test.casefold(), work.casefold()
+
+    def new(words: set[str]) -> set[str]:
+        return {
+            w for w in words if w in text and w not in usual_text and (w in test or w not in work)
+        }
+
+    is_denied = any(line.replace("false", "true") in usual_lines for line in lines - usual_lines)
+    if new(_words(FAILING, text)) or is_denied or (errors and not usual_errors):
+        return Reported.FAILURE  # the last of these is nbgrader's rule
+    if not RAISES.search(test) and _number(outcome) is None:  # its words are its only verdict
+        return Reported.NOTHING if lines == usual_lines else Reported.UNCLEAR
+    tallies = [
+        line for line in lines - usual_lines if _words(FAILING, line) & _words(FAILING, usual_text)
+    ]
+    is_odd = errors - usual_errors or tallies or new(_phrases(test) | _words(TROUBLING, text))
+    return Reported.UNCLEAR if is_odd else Reported.NOTHING
 
 
 def _number(outcome: Outcome) -> float | None:

@@ -1,7 +1,7 @@
 """Run a submission's notebooks: once for the marks and, if need be, again for what is shown.
 
-Code that has run beside a hidden test may have copied it, so no later output of that run is shown
-unless the solution's run gave the very same. The rest comes from a run without the hidden tests.
+Code that has run beside a hidden test may have copied it, so a later output of that run is shown
+only if the solution gives the very same with no hidden test. The rest comes from a second run.
 """
 
 import ast

@@ -134,5 +134,5 @@ class Interpreter:
         except NotPlainError as error:
             return {"failure": Failure.NOT_PLAIN, "message": str(error)}
         except BaseException as error:
-            self.notebook.denials.in_error(error)
+            self.notebook.watch.in_error(error)
             return _failure(error)

@@ -13,12 +13,13 @@ DETAIL = re.compile(r"[\w./+-]{1,60}")
 class Refused(StrEnum):
     PACKAGE = "a package is missing here, or is of another version"
     INSTALL = "an installation was skipped"
+    COLAB = "it needs files that were on Colab"
     FILE = "the sandbox denied access to a file or folder"
     FILE_MODE = "the sandbox ignored a change to a file's mode or times"
     NETWORK = "the sandbox has no network"
     SOCKET = "the sandbox denied a connection between processes"
     SYSTEM_CALL = "the sandbox denied a system call"
-    COMMAND = "a shell command failed here"
+    COMMAND = "a command failed here, or is missing"
     LIMIT = "it passed the sandbox's limit on memory, disk or processes"
     PARALLEL = "it ran out of time while it had several processes"
 

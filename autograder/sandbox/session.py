@@ -156,8 +156,8 @@ class Session:
         if answer(listener, self._before_fork):
             self.refused.add(Refusal(Refused.NETWORK))
 
-    def _before_fork(self) -> None:
-        self.usage.has_forked = True
+    def _before_fork(self, is_thread: bool) -> None:
+        self.usage.has_forked |= not is_thread
         if self.usage.tasks() >= self.policy.processes:
             raise self._too_many_tasks()
 

@@ -62,6 +62,7 @@ CLONE_PARENT_OR_NAMESPACE = 0x7E028000
 SET_MODE_FILTER, FLAG_NEW_LISTENER, FLAG_WAIT_KILLABLE = 1, 8, 32
 NOTIFY_RECEIVE, NOTIFY_SEND, FLAG_CONTINUE = 0xC0502100, 0xC0182101, 1
 SOCKET_CALL = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "socket")
+CLONE_CALL, CLONE_THREAD = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "clone"), 0x10000
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -158,14 +159,18 @@ def signal_only_self() -> None:
     rules.load()
 
 
-def answer(listener: int, before_fork: Callable[[], None]) -> bool:
-    """Let a waiting fork go on, or refuse a waiting socket. Returns whether it was a socket."""
+def answer(listener: int, before_fork: Callable[[bool], None]) -> bool:
+    """Let a waiting fork go on, or refuse a waiting socket. Returns whether it was a socket.
+
+    `before_fork` is told whether only a thread is being started.
+    """
     request, is_socket = bytearray(80), False
     with suppress(FileNotFoundError):  # the caller was interrupted, or is gone
         fcntl.ioctl(listener, NOTIFY_RECEIVE, request)
-        is_socket = struct.unpack_from("i", request, 16) == (SOCKET_CALL,)
+        call, flags = struct.unpack_from("=i12xQ", request, 16)
+        is_socket = call == SOCKET_CALL
         if not is_socket:
-            before_fork()
+            before_fork(call == CLONE_CALL and bool(flags & CLONE_THREAD))
         reply = (0, -errno.EACCES, 0) if is_socket else (0, 0, FLAG_CONTINUE)
         fcntl.ioctl(listener, NOTIFY_SEND, request[:8] + struct.pack("qiI", *reply))
     return is_socket

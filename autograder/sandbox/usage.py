@@ -75,7 +75,7 @@ class Usage:
         awake = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
         for process in self.processes():
             with suppress(psutil.Error):
-                threads = process.threads() if self.has_forked and psutil.LINUX else []
+                threads = process.threads() if psutil.LINUX else []
                 if any(task.status() in awake for task in [process, *map(_task, threads)]):
                     return False
         return True

@@ -26,6 +26,12 @@ def _is_asking() -> bool:
     frame: FrameType | None = sys._getframe(2)
     while frame and frame.f_globals.get("__name__", "").startswith("importlib._bootstrap"):
         frame = frame.f_back
+    if (
+        frame
+        and frame.f_back
+        and frame.f_back.f_globals.get("__name__") == "IPython.core.extensions"
+    ):
+        return False  # %load_ext google.colab.data_table
     if frame is None or frame.f_code.co_code[frame.f_lasti] != dis.opmap["IMPORT_NAME"]:
         return True
     guarded = dis.Bytecode(frame.f_code).exception_entries  # type: ignore[attr-defined]

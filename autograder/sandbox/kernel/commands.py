@@ -18,23 +18,36 @@ def link_shell(folder: Path) -> None:
     (folder / "sh").symlink_to(shutil.which("bash", path=os.defpath) or "/bin/sh")
 
 
-def watch_commands(on_failure: Callable[[str], None]) -> None:
+def _program(command: Any) -> str:
+    words = command if isinstance(command, list | tuple) else str(command).split()
+    return str(words[0]).rpartition("/")[2] if words else ""
+
+
+def watch_commands(on_failure: Callable[[str], None], on_missing: Callable[[str], None]) -> None:
     """What another program was denied shows only in its exit status."""
-    start, wait = subprocess.Popen.__init__, subprocess.Popen.wait
+    start, wait, which = subprocess.Popen.__init__, subprocess.Popen.wait, shutil.which
     shell = os.path.join(os.get_exec_path()[0], "sh")  # noqa: PTH118
 
     @wraps(start)
     def starting(process: Any, *arguments: Any, **options: Any) -> None:
         if options.get("shell") and len(arguments) < 3 and not options.get("executable"):
             options["executable"] = shell
-        start(process, *arguments, **options)
+        try:
+            start(process, *arguments, **options)
+        except FileNotFoundError:
+            on_missing(_program(process.args))
+            raise
+
+    @wraps(which)
+    def finding(command: Any, *arguments: Any, **options: Any) -> Any:
+        if (found := which(command, *arguments, **options)) is None:
+            on_missing(_program(command))
+        return found
 
     @wraps(wait)
     def waiting(process: Any, timeout: float | None = None) -> int:
         if (status := wait(process, timeout)) > 0:
-            command = process.args
-            words = command if isinstance(command, list | tuple) else str(command).split()
-            on_failure(str(words[0]).rpartition("/")[2] if words else "")
+            on_failure(_program(process.args))
         return status
 
     @wraps(os.system)
@@ -43,4 +56,5 @@ def watch_commands(on_failure: Callable[[str], None]) -> None:
         return status << 8 if status >= 0 else -status
 
     subprocess.Popen.__init__, subprocess.Popen.wait = starting, waiting  # type: ignore[method-assign,assignment]
+    shutil.which = finding
     os.system = system  # type: ignore[assignment]

@@ -3,12 +3,13 @@
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from types import FrameType
 from typing import Any
 
 from autograder.sandbox.folders import Folders
 from autograder.sandbox.kernel.commands import watch_commands
-from autograder.sandbox.kernel.denials import Denials
+from autograder.sandbox.kernel.refusal_watch import RefusalWatch
 from autograder.sandbox.kernel.shell import Shell, StatementSkipped
 from autograder.sandbox.kernel.streams import Descriptors, Stream
 from autograder.sandbox.kernel.testimony import CROSS, Testimony
@@ -28,14 +29,14 @@ class Notebook:
         self.given: Sequence[str] = ()
         self.testimony: Testimony | None = None
         self.error: BaseException | None = None
-        self.denials = Denials(folders, self._is_notebooks)
-        watch_commands(self._command_failed)
-        sys.meta_path.append(self.denials)
+        self.watch = RefusalWatch(folders, self._is_notebooks)
+        watch_commands(self._command_failed, partial(self.watch.note, Refused.COMMAND))
+        sys.meta_path.append(self.watch)
         if policy.confined:
-            self.denials.watch_access(policy.readable)
+            self.watch.watch_access(policy.readable)
         shell.move_in(folders)
         shell.on_display, shell.on_clear = self._displayed, self.outputs.reset
-        shell.on_error, shell.on_command_output = self._failed, self.denials.in_text
+        shell.on_error, shell.on_command_output = self._failed, self.watch.in_text
         self.reset_streams()
 
     def _is_notebooks(self, frame: FrameType) -> bool:
@@ -58,7 +59,7 @@ class Notebook:
 
     def _written(self, stream: str, text: str) -> None:
         """By another process, in which the test's words and the answer's cannot be told apart."""
-        self.denials.in_text(text)
+        self.watch.in_text(text)
         self.outputs.add_text(stream, text)
         if self.testimony:
             self.testimony.hear("stdout", text)
@@ -76,14 +77,14 @@ class Notebook:
         if self.testimony and self.testimony.is_speaking():
             self.testimony.hear("stdout", CROSS)
         else:
-            self.denials.note(Refused.COMMAND, command)
+            self.watch.note(Refused.COMMAND, command)
 
     def reset_streams(self) -> None:
         sys.stdout, sys.stderr = self.streams
 
     def begin_request(self) -> None:
         self.outputs.reset()
-        self.denials.noted.clear()
+        self.watch.noted.clear()
         self.error = self.testimony = None
 
     def run(
@@ -111,11 +112,11 @@ class Notebook:
             self.given, self.testimony = given, Testimony(self._is_students)
             sys.stderr = self.streams[1]  # an answer may have silenced it
         if students:
-            self.denials.in_source(source)
+            self.watch.in_source(source)
         self.shell.on_statement = on_statement
         result = self.shell.run_cell(source, store_history=True)
         self.error = result.error_before_exec or result.error_in_exec or self.error
         self.descriptors.drain()
-        self.denials.in_error(self.error)
+        self.watch.in_error(self.error)
         is_quiet = self.shell.displayhook.semicolon_at_end_of_expression
         return None if result.result is None or is_quiet(source) else result.result

@@ -81,7 +81,7 @@ class Suspicion:
         self.helpers: set[str] = set()  # the modules beside the notebook that it uses
         self.imports_more = False
         waiting: list[tuple[object, frozenset[str]]] = [(answer, frozenset())]
-        seen = set()
+        seen: set[tuple[int, object]] = set()
         while waiting and len(seen) < _MOST_OBJECTS:
             item, names = waiting.pop()
             key = (id(item), names if isinstance(item, ModuleType) else None)

@@ -21,6 +21,7 @@ HARMLESS = {
     "store": "a = 1\n%store a",
     "colab": COLAB,
     "asks for colab": "try: import google.colab\nexcept ImportError: pass\nelse: 1 / 0",
+    "colab extension": "%load_ext google.colab.data_table",
     "conda": "%conda install -y numpy",
     "pip magic": "%pip install numpy",
     "pip module": PIP.format("sys.executable, '-m', 'pip'"),
@@ -41,6 +42,9 @@ REFUSED = {
     "version": ("from numpy import added_next_year", "another version (numpy)"),
     "socket": ("import socket\nsocket.socket()", "no network"),
     "command": ("!no-such-tool > data.txt\nint(open('data.txt').read())", "command failed"),
+    "program": ("import subprocess\nsubprocess.run(['no-such-tool'])", "missing (no-such-tool)"),
+    "drive": (f"{COLAB}\nopen('data-on-drive.csv')", "were on Colab"),
+    "upload": ("from google.colab import files\nfiles.upload()['data.csv']", "were on Colab"),
     "system package": ("!apt-get install -y graphviz\nraise OSError", "installation was skipped"),
     "memory": ("bytearray(10**10)", "limit on memory"),
 }
@@ -155,6 +159,8 @@ TESTS = {
     "stderr": CATCH + "print('expected 9', file=sys.stderr)",
     "logged": CATCH + "logging.error('expected 9')",
     "printed": "print('Test passed' if f(3) == 9 else 'Test failed')",
+    "truth": "print(f(3) == 9)",
+    "dictionary": "{'passed': f(3) == 9}",
     "doctest": DOCTEST + "doctest.run_docstring_examples(t, globals())",
     "script": "open('t.py', 'w').write('assert f(3) == 9')\n%run -i t.py",
     "command": "value = f(3)\n!test {value} = 9",
@@ -163,6 +169,11 @@ TESTS = {
     "nan": "2.0 if f(3) == 9 else float('nan')",
     "shows-a-quantity": "assert f(3) == 9\n-1.5",
     "own-notebook": "assert 'x * x' in open('p1.ipynb').read() and f(3) == 9",
+}
+VAGUE = {
+    "encouraging": "print('Richtig' if f(3) == 9 else 'Falsch')",
+    "score": "print(f'Score: {2.0 * (f(3) == 9)}/2')",
+    "beside-an-assert": "assert callable(f)\nif f(3) != 9: print('f(3) should be 9')",
 }
 NOISY = """import logging, sys, traceback, warnings
 def f(x):
@@ -175,7 +186,10 @@ def f(x):
 def tested(tmp_path_factory):
     cells = [F, *(check(name, 2, source) for name, source in TESTS.items())]
     cells.append(check("warns", 2, "import warnings\nif f(3) != 9: warnings.warn('slow')"))
-    cells.append(check("vague", 2, "print('Correct!' if f(3) == 9 else 'Try again')"))
+    cells += [check(name, 2, source) for name, source in VAGUE.items()]
+    cells.append(
+        check("echoes", 2, "import inspect\nassert f(2) == 4\nprint(inspect.getsource(f))")
+    )
     room = Classroom.ordinary(tmp_path_factory.mktemp("course"), {"p1": cells})
     for student, source in {"right": RIGHT, "noisy": NOISY, "wrong": WRONG}.items():
         room.hand_in(student, room.work(f=source))
@@ -189,9 +203,13 @@ def test_a_failed_test_earns_nothing_however_it_says_so(tested, test):
     assert found == [2, 2, 0]
 
 
-def test_a_warning_costs_nothing_and_unclear_words_go_to_a_person(tested):
-    assert (marks(tested, "wrong")["warns"], marks(tested, "wrong")["vague"]) == (2, None)
-    assert marks(tested, "right")["vague"] == 2
+def test_a_warning_or_an_echo_of_the_answer_costs_nothing(tested):
+    assert marks(tested, "wrong")["warns"] == marks(tested, "noisy")["echoes"] == 2
+
+
+@pytest.mark.parametrize("test", VAGUE)
+def test_unclear_words_go_to_a_person(tested, test):
+    assert [marks(tested, student)[test] for student in ("right", "noisy", "wrong")] == [2, 2, None]
 
 
 def unreleased(folder, notebooks, config=""):
@@ -317,3 +335,12 @@ def test_a_test_sees_a_figure_as_it_is_once_drawn(tmp_path):
     room.hand_in("ann", room.work())
     assert room.grade()["ann"].total == 2
     assert "data:image/png" in room.feedback("ann")
+
+
+def test_a_given_cell_does_not_print_what_a_hidden_test_left(tmp_path):
+    cells = [new_code_cell("x = 5"), F, check("t", 1, "", "x = 31337"), new_code_cell("print(x)")]
+    room = Classroom.ordinary(tmp_path, {"p1": [*cells, check("u", 1, "assert f(1) == 1")]})
+    room.hand_in("ann", room.work())
+    room.grade()
+    assert "31337" not in room.feedback("ann") + room.autograded("ann").read_text()
+    assert '"5\\n"' in room.autograded("ann").read_text()

@@ -40,7 +40,12 @@ def _top_folder(path: str) -> str:
     return "/" + path.lstrip("/").partition("/")[0]
 
 
-class Denials:
+def _is_from_colab(error: BaseException) -> bool:
+    """Colab's calls do nothing here, so no drive is mounted and no file is uploaded."""
+    return "google.colab" in sys.modules or "/content/" in str(getattr(error, "filename", ""))
+
+
+class RefusalWatch:
     def __init__(self, folders: Folders, is_notebooks: Callable[[FrameType], bool]) -> None:
         self.log, self.is_notebooks = str(folders.refusals), is_notebooks
         self.writable = _prefixes([*folders.writable, folders.refusals, os.devnull])
@@ -67,6 +72,10 @@ class Denials:
             return
         if isinstance(error, ImportError):
             self.note(Refused.PACKAGE, str(error.name or "").partition(".")[0])
+        elif isinstance(error, FileNotFoundError | LookupError | StopIteration) and _is_from_colab(
+            error
+        ):
+            self.note(Refused.COLAB)
         elif isinstance(error, OSError) and error.errno in ERROR_NUMBERS and not self.noted:
             self.note(ERROR_NUMBERS[error.errno])
         with suppress(Exception):  # its text is the student's code too
