@@ -9,6 +9,7 @@ from autograder.results import cell_key
 from autograder.sandbox.refusals import Refusal, Refused
 
 BESIDE = "the answer cell is untouched, but there is other work beside it"
+ABSENT = "the whole exercise is missing from the notebook, which may be an earlier release"
 
 
 def _clearest(refusals: Sequence[Refusal], work: str) -> str:
@@ -43,7 +44,9 @@ def doubts(
             inherited = carried + (from_tests if outcome.exception == "NameError" else [])
             from_tests += refused
             blank = [at for at in answers if done.layout.cells[at].is_blank]
-            if any(work_beside(done.layout, at) for at in blank):
+            if placed.deleted and answers and all(done.layout.cells[at].deleted for at in answers):
+                yield key, ABSENT
+            elif any(work_beside(done.layout, at) for at in blank):
                 yield key, BESIDE
             elif (own or inherited) and not (answers and blank == answers):
                 yield key, _clearest(own or inherited, work)

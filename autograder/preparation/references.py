@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from autograder.assignment.assignment import Assignment
 from autograder.authoring.exercise import Case, Exercise, error_in
@@ -90,7 +91,7 @@ def _reference(
     for variant in exercise.mistakes:
         for found, cases in ((mistakes, marked), (told, examples)):
             found.append(mistake_from(variant.description, trials_of(exercise, cases, next(calls))))
-    simplified = next((call.value for call in next(calls) if not call.failed), {})
+    simplified: dict[str, Any] = next((call.value for call in next(calls) if not call.failed), {})
     seconds = assignment.seconds(exercise.name)
     packed = packed_selfcheck(exercise, examples, told, seconds, simplified)
     return Reference(marked, shown, mistakes, packed)

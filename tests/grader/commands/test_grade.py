@@ -112,7 +112,9 @@ def test_checks_points_and_exercises_can_change_after_grading(room):
     room.assignment = release(room.course, "moments")
     room.hand_in("bob", room.work())
     submissions = room.grade()
-    assert (submissions["ann"].total, submissions["bob"].total) == (13, 15)
+    assert (submissions["ann"].points_so_far, submissions["bob"].total) == (13, 15)
+    assert submissions["ann"].total is None  # her copy never had the new exercise
+    assert "earlier release" in submissions["ann"].marks["moments/largest"].doubt
     with Gradebook(room.course.layout.db_url) as book:
         submission = book.find_submission("moments", "ann")
         assert (submission.score, submission.max_score) == (13, 17)
