@@ -7,7 +7,9 @@ import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
-import numpy.random  # noqa: F401  NumPy would load it during the first check that fails
+# NumPy would otherwise load these in the middle of some later check.
+import numpy.ma
+import numpy.random  # noqa: F401
 
 from probbook.selfcheck import Report
 

@@ -58,7 +58,7 @@ class Book:
         self.root, self.site = root, root / "_build" / "html"
         for name in ("src", "autograder", "booktools", "_static"):
             shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("__pycache__"))
-        for name in ("pyproject.toml", "README.md", "package-lock.json"):
+        for name in ("pyproject.toml", "README.md", "LICENSE", "TERMS.md", "package-lock.json"):
             shutil.copy(ROOT / name, root)
         (root / "node_modules").symlink_to(ROOT / "node_modules")
         sources = {
