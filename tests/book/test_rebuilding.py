@@ -143,7 +143,7 @@ def test_the_pdf_is_offered_until_an_edit_to_prose_which_reruns_nothing(book):
     built = book.wheel.stat().st_mtime_ns
     book.edit("chapters/01-one.md", "First wording", "Second wording")
     assert book.build() == []
-    assert book.holding("Second wording") == PAGE_AND_NOTEBOOK
+    assert book.holding("Second wording") == PAGE_AND_NOTEBOOK | {"_static/book/bookSearch.js"}
     assert book.wheel.stat().st_mtime_ns == built
     assert book.holding("book.pdf") == book.holding("%PDF of") == set()
 
