@@ -56,5 +56,5 @@ def watch_commands(on_failure: Callable[[str], None], on_missing: Callable[[str]
         return status << 8 if status >= 0 else -status
 
     subprocess.Popen.__init__, subprocess.Popen.wait = starting, waiting  # type: ignore[method-assign,assignment]
-    shutil.which = finding
+    shutil.which = finding  # type: ignore[assignment]
     os.system = system  # type: ignore[assignment]
