@@ -27,12 +27,10 @@ def as_unmasked(values: Any, name: str, dtype: Any = None) -> NDArray[Any]:
         raise ValueError(f"{name} must have rows of equal length ({error}).") from error
 
 
-def as_real(values: ArrayLike, name: str, *, infinite: bool = True) -> NDArray[Any]:
-    """Return real numbers, none missing. Integers and Booleans keep their type."""
+def as_numeric(values: ArrayLike, name: str) -> NDArray[Any]:
+    """Return floats, which may be NaN. Integers and Booleans keep their type."""
     array = values if type(values) is np.ndarray else as_unmasked(values, name)
-    if array.dtype.kind in "biu":
-        return array
-    if array.dtype.type is not np.float64:
+    if array.dtype.type is not np.float64 and array.dtype.kind not in "biu":
         try:
             if array.dtype.kind in "cmM":
                 kind = "Complex" if array.dtype.kind == "c" else "Date or time"
@@ -40,11 +38,22 @@ def as_real(values: ArrayLike, name: str, *, infinite: bool = True) -> NDArray[A
             array = array.astype(np.float64)
         except (TypeError, ValueError) as error:
             raise ValueError(f"{name} must hold real numbers ({error}).") from error
+    return array
+
+
+def surely_finite(array: Array) -> bool:
+    """Say whether the sum of the squares is finite, in which case every entry is."""
     flat = array.ravel("K")
-    if not math.isfinite(np.vdot(flat, flat)):  # a finite sum has only finite terms
-        if np.isnan(flat).any():
+    return math.isfinite(np.vdot(flat, flat))
+
+
+def as_real(values: ArrayLike, name: str, *, infinite: bool = True) -> NDArray[Any]:
+    """Return `as_numeric(values)`, with none missing."""
+    array = as_numeric(values, name)
+    if array.dtype.kind == "f" and not surely_finite(array):
+        if np.isnan(array).any():
             raise ValueError(f"{name} contains NaN. Drop or fill in missing values.")
-        if not infinite and np.isinf(flat).any():
+        if not infinite and np.isinf(array).any():
             raise ValueError(f"{name} contains an infinity. Pass finite numbers.")
     return array
 

@@ -55,7 +55,7 @@ def estimate_expectation(values: ArrayLike, confidence: float = 0.95) -> Estimat
     mean = float(values.mean())
     # norm takes the root of the sum of squares without overflow or underflow.
     s = norm(values - mean, check_finite=False) / math.sqrt(n - 1)
-    error = math.inf if _all_equal(values) else float(s / math.sqrt(n))
+    error = math.inf if (values == values[0]).all() else float(s / math.sqrt(n))
     t = -float(stdtrit(n - 1, tail))  # about 1.96, at 95% and a large n
     return Estimate(mean, error, mean - t * error, mean + t * error, confidence, n)
 
@@ -90,10 +90,6 @@ def _as_samples(values: ArrayLike) -> Array:
     if len(samples) < 2:
         raise ValueError("A standard error needs at least 2 values. Draw more samples.")
     return samples
-
-
-def _all_equal(values: Array) -> bool:
-    return bool((values == values[0]).all())
 
 
 def _count(happened: ArrayLike) -> tuple[int, int]:

@@ -122,3 +122,31 @@ def test_labels_are_numbered_as_numpy_numbers_them(kind, n):
     expected, positions = np.unique(labels, return_inverse=True)
     np.testing.assert_array_equal(distinct, expected, strict=True)
     np.testing.assert_array_equal(codes, positions, strict=True)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("bad, message", [(np.nan, "NaN"), (np.inf, "infinity")])
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(kind() for kind in [*CLASSIFIERS, models.LinearRegression]),
+        models.GaussianDiscriminant(shared_covariance=False),
+        models.MixtureOfRegressions(n_components=1, n_starts=1),
+    ],
+    ids=repr,
+)
+def test_no_prediction_hides_a_bad_feature(model, bad, message):
+    """The last column is all zeros in training, so its weight may be exactly 0."""
+    features = np.c_[np.random.default_rng(0).poisson(3, (40, 2)), np.zeros(40)]
+    y = np.arange(40) % 2
+    model.fit(features, y)
+    calls = [getattr(model, name) for name in dir(model) if name.startswith("predict")]
+    calls.append(lambda rows: model.score(rows, y))
+    containers = [np.array, pd.DataFrame, *[sparse.csr_array] * (type(model) in FOR_TEXT)]
+    for column in range(3):
+        spoilt = features.copy()
+        spoilt[7, column] = bad
+        for call in calls:
+            for container in containers:
+                with pytest.raises(ValueError, match=message):
+                    call(container(spoilt))

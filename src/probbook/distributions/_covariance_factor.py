@@ -102,25 +102,18 @@ def factorise(covariance: Array) -> Factor:
         raise ValueError(
             "covariance must be symmetric. If rounding is to blame, pass (C + C.T) / 2."
         )
-    root = _cholesky(correlation)
+    upper, failed = lapack.dpotrf(correlation.T)  # Cholesky's factor, transposed
     # The rank is in doubt only if the least eigenvalue, which dpocon gauges, is tiny.
-    if root is None or lapack.dpocon(root.T, 1.0)[0] < 1000 * negligible_share(d):
+    if failed or lapack.dpocon(upper, 1.0)[0] < 1000 * negligible_share(d):
         # Pivoting takes the least explained variable next, which reveals the rank.
         lower, pivots, rank, _ = lapack.dpstrf(
             correlation, negligible_share(d), lower=True
         )
-        if root is None or rank < d:
+        if failed or rank < d:
             return _singular_factor(
                 correlation, std, lower[:, : min(rank, d - 1)], pivots
             )
-    return Factor(std[:, None] * root, np.arange(d))
-
-
-def _cholesky(symmetric: Array) -> Array | None:
-    try:
-        return np.asarray(np.linalg.cholesky(symmetric.T), np.float64)
-    except np.linalg.LinAlgError:
-        return None
+    return Factor(std[:, None] * upper.T, np.arange(d))
 
 
 def _singular_factor(

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from probbook._arrays import Array, as_array, as_count, as_real
+from probbook._arrays import Array, as_array, as_count, as_numeric, as_real
 
 SUM_TOLERANCE = 1e-6  # admits probabilities computed in single precision
 
 
 def as_probabilities(values: ArrayLike, name: str) -> Array:
     """Return `values` as floats from 0 to 1."""
-    array = as_array(values, name)
-    if np.count_nonzero(outside := (array < 0) | (array > 1)):
-        culprit = array[outside][0]
+    array = np.asarray(as_numeric(values, name), float)
+    if np.count_nonzero(inside := (array >= 0) & (array <= 1)) < array.size:
+        culprit = as_array(array[~inside], name)[0]  # NaN gets its own message
         raise ValueError(f"{name} must lie between 0 and 1, but holds {culprit}.")
     return array
 
@@ -76,11 +76,11 @@ def as_positions(x: NDArray[Any], size: int) -> NDArray[np.intp]:
     return x.astype(np.intp, copy=False)
 
 
+@np.errstate(invalid="ignore")  # infinity is caught when its cast differs from it
 def as_naturals(values: ArrayLike, name: str) -> NDArray[np.int64]:
     """Return `values`, which must all be among 0, 1, 2, ..., as integers."""
     array = as_real(values, name)
-    with np.errstate(invalid="ignore"):  # infinity fails the comparison below
-        whole = array.astype(np.int64, copy=False)
+    whole = array.astype(np.int64, copy=False)
     if whole.min(initial=0) < 0 or (whole is not array and (whole != array).any()):
         culprit = array[(whole < 0) | (whole != array)][0]
         raise ValueError(

@@ -82,12 +82,13 @@ class Categorical(Immutable):
 
     def prob(self, x: ArrayLike) -> Array:
         """Return the probability of each entry of `x`: 0 unless it is a category."""
-        return np.append(self.theta, 0).take(as_positions(as_real(x, "x"), self.k))
+        positions = as_positions(as_real(x, "x"), self.k)
+        return np.concatenate([self.theta, [0.0]]).take(positions)
 
     def log_prob(self, x: ArrayLike) -> Array:
         """Return the log-probability of each entry of `x`: -inf unless a category."""
         positions = as_positions(as_real(x, "x"), self.k)
-        return np.append(self.log_theta, -np.inf).take(positions)
+        return np.concatenate([self.log_theta, [-np.inf]]).take(positions)
 
     def cdf(self, c: ArrayLike) -> Array:
         """Return P(X <= c) for each entry of `c`."""

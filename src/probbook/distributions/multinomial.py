@@ -59,9 +59,8 @@ class Multinomial(Immutable):
         log_orderings = gammaln(self.trials + 1) - _row_sums(_log_factorials(counts))
         log_p = log_orderings + counts @ log_or_zero(self.theta)
         ruled_out = counts.compress(self.theta == 0, axis=-1).any(axis=-1)
-        return np.where(
-            (_row_sums(counts) == self.trials) & ~ruled_out, log_p, -np.inf
-        )[()]
+        possible = (_row_sums(counts) == self.trials) & ~ruled_out
+        return np.where(possible, log_p, -np.inf)[()]
 
     def sample(self, n: int, rng: np.random.Generator | int) -> NDArray[np.int64]:
         """Draw `n` rows of counts, shape (n, k)."""

@@ -85,9 +85,8 @@ class MultivariateGaussian(Immutable):
         """
         x = as_rows(x, self.dimension, self._columns)
         if self.rank == self.dimension:
-            return np.sqrt(
-                squared_length(solve_lower(self._factor.root, x - self.mean))
-            )
+            z = solve_lower(self._factor.root, x - self.mean)
+            return np.sqrt(squared_length(z))
         with np.errstate(invalid="ignore"):  # an infinite x is off the support
             z, possible = self._factor.solve(x.reshape(-1, self.dimension), self.mean)
         squares = np.where(possible, squared_length(z), np.inf)

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from probbook._arrays import Array, as_array, as_unmasked
+from probbook._arrays import Array, as_array, as_numeric, as_real, as_unmasked
 
 Matrix: TypeAlias = Any  # a 2-D float array, or a SciPy CSR array
 
 
 def as_matrix(X: Any) -> Matrix:
-    """Return `X` as a finite float matrix. A sparse one stays sparse."""
+    """Return `X` as floats, which may not be `finite`. A sparse one stays sparse."""
     is_sparse = sparse.issparse(X)
-    matrix = X if is_sparse else as_array(X, "X")
+    matrix = X if is_sparse else np.asarray(as_numeric(X, "X"), float)
     if matrix.ndim != 2:
         raise ValueError(
             f"X must have one row per example, but has shape {matrix.shape}. "
@@ -27,7 +27,13 @@ def as_matrix(X: Any) -> Matrix:
     if not rows.has_canonical_format:
         rows = rows.copy()
         rows.sum_duplicates()
-    return with_values(rows, as_array(rows.data, "X"))
+    return with_values(rows, np.asarray(as_numeric(rows.data, "X"), float))
+
+
+def finite(X: Matrix) -> Matrix:
+    """Return `X`, unless it holds NaN or an infinity."""
+    as_real(X if isinstance(X, np.ndarray) else X.data, "X", infinite=False)
+    return X
 
 
 def with_values(X: Matrix, values: Array) -> Matrix:

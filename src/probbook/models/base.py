@@ -1,16 +1,17 @@
 """What all the models share: checked inputs, and predictions made from scores."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from probbook._arrays import Array
+from probbook._arrays import Array, surely_finite
 from probbook._columns import check_columns, column_labels
 from probbook._labels import Codes, encode_labels
 from probbook.models._estimator import Estimator
-from probbook.models._inputs import Matrix, as_labels, as_matrix, as_targets
+from probbook.models._inputs import Matrix, as_labels, as_matrix, as_targets, finite
 from probbook.models.links import log_softmax, softmax
 
 
@@ -24,7 +25,7 @@ class Model(Estimator):
     n_features_in_: int
 
     def _matrix(self, X: Any) -> Matrix:
-        if sparse.issparse(X) and not self._accepts_sparse:
+        if not self._accepts_sparse and sparse.issparse(X):
             raise ValueError(
                 f"{type(self).__name__} does not take sparse features. Pass "
                 "X.toarray(), or use MultinomialNB, BernoulliNB or SoftmaxRegression."
@@ -35,7 +36,7 @@ class Model(Estimator):
         vars(self).pop("n_features_in_", None)  # a failed fit must not look finished
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None.")
-        matrix = self._matrix(X)
+        matrix = finite(self._matrix(X))
         if 0 in matrix.shape:
             raise ValueError(
                 f"X has {matrix.shape[0]} rows and {matrix.shape[1]} feature(s) "
@@ -44,6 +45,14 @@ class Model(Estimator):
             )
         self._columns = column_labels(X)
         return matrix
+
+    @np.errstate(invalid="ignore")
+    def _evaluate(self, scores_of: Callable[[Matrix], Array], X: Any) -> Array:
+        """NaN or infinity in `X` would spoil a score, so search `X` only if one is."""
+        matrix = self._features(X)
+        if not surely_finite(scores := scores_of(matrix)):
+            finite(matrix)
+        return scores
 
     def _features(self, X: Any) -> Matrix:
         self._require_fit()
@@ -115,16 +124,16 @@ class Classifier(Model):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the most probable label for each row."""
-        scores = self._scores(self._features(X))
+        scores = self._evaluate(self._scores, X)
         return self.classes_.take(scores.argmax(axis=1))
 
     def predict_proba(self, X: Any) -> Array:
         """Return p(y | x), with shape (n, k) and columns in the order of `classes_`."""
-        return softmax(self._scores(self._features(X)))
+        return softmax(self._evaluate(self._scores, X))
 
     def predict_log_proba(self, X: Any) -> Array:
         """Return log p(y | x), which stays finite where p(y | x) underflows."""
-        return log_softmax(self._scores(self._features(X)))
+        return log_softmax(self._evaluate(self._scores, X))
 
     def score(self, X: Any, y: ArrayLike) -> float:
         """Return the fraction of rows that are classified correctly."""

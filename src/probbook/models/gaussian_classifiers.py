@@ -7,7 +7,7 @@ import numpy as np
 
 from probbook._arrays import Array, as_count, as_non_negative
 from probbook.distributions import MultivariateGaussian
-from probbook.models._inputs import Matrix
+from probbook.models._inputs import Matrix, finite
 from probbook.models._matrices import (
     linear_scores,
     remove_offsets,
@@ -67,15 +67,17 @@ class GaussianNB(GaussianClassifier):
         squares = self._deviations(X, members) ** 2
         variances = members @ squares / members.sum(axis=1, keepdims=True)
         self.variances_ = variances + self._smoothing(self.class_prior_ @ variances)
-
-    def _log_likelihoods(self, X: Matrix) -> Array:
         # Expanding (x - μ)² / σ² serves all the classes with two matrix products.
-        X, means = X - self._centre, self.means_ - self._centre
+        means = self.means_ - self._centre
         variances = np.where(self._varies, self.variances_, np.inf)
         log_normalisers = np.log(2 * np.pi * variances[:, self._varies]).sum(axis=1)
         constants = -0.5 * (log_normalisers + (means**2 / variances).sum(axis=1))
-        linear = linear_scores(X, means / variances, constants)
-        return linear + linear_scores(np.square(X, out=X), -0.5 / variances, 0.0)
+        self._linear, self._quadratic = (means / variances, constants), -0.5 / variances
+
+    def _log_likelihoods(self, X: Matrix) -> Array:
+        X = X - self._centre
+        linear = linear_scores(X, *self._linear)
+        return linear + (self._quadratic @ np.square(X, out=X).T).T
 
     def sample(self, n: int, rng: np.random.Generator | int, *, label: Any) -> Array:
         """Draw `n` rows from the class `label`."""
@@ -146,7 +148,7 @@ class GaussianDiscriminant(GaussianClassifier):
         return self._cache[c]
 
     def _log_likelihoods(self, X: Matrix) -> Array:
-        X = X if self._varies.all() else X.compress(self._varies, axis=1)
+        X = finite(X) if self._varies.all() else finite(X).compress(self._varies, 1)
         classes = range(len(self.classes_))
         return np.array([self._gaussian(c).log_prob(X) for c in classes]).T
 

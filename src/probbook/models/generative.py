@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from probbook._arrays import Array
+from probbook._arrays import Array, surely_finite
 from probbook._labels import Codes
-from probbook.models._inputs import Matrix
+from probbook.models._inputs import Matrix, finite
 from probbook.models._matrices import one_hot
 from probbook.models.base import Classifier
 from probbook.models.links import log_sum_exp
@@ -28,7 +28,7 @@ class GenerativeClassifier(Classifier):
 
     def predict_joint_log_proba(self, X: Any) -> Array:
         """Return log p(x, y) for each row and class, with shape (n, k)."""
-        return self._log_joint(self._features(X))
+        return self._evaluate(self._log_joint, X)
 
     def log_prob(self, X: Any) -> Array:
         """Return log p(x) for each row, with the class summed out. It may be -inf."""
@@ -39,10 +39,11 @@ class GenerativeClassifier(Classifier):
 
     def _scores(self, X: Matrix) -> Array:
         log_joint = self._log_joint(X)
-        best = log_joint.max(axis=1)
-        if not best.min(initial=0) > -np.inf:
+        if not (surely_finite(log_joint) or log_joint.max(axis=1).min() > -np.inf):
+            finite(X)
+            row = log_joint.max(axis=1).argmin()
             raise ValueError(
-                f"Row {best.argmin()} of X has probability 0 under every class, so "
+                f"Row {row} of X has probability 0 under every class, so "
                 "Bayes' rule gives 0/0. Fit with more smoothing."
             )
         return log_joint

@@ -92,14 +92,17 @@ class LogisticRegression(LinearClassifier):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the second class where w·x + b is positive, and else the first."""
-        z = self._features(X) @ self.coef_[0] + self.intercept_[0]
+        z = self._evaluate(self._log_odds, X)
         return self.classes_.take(z > 0)
 
     def predict_proba(self, X: Any) -> Array:
         """Return sigmoid(-z) and sigmoid(z) for z = w·x + b, with shape (n, 2)."""
         with np.errstate(over="ignore", divide="ignore"):  # 1 / inf is 0, rightly
-            odds = np.exp(self._features(X) @ self.coef_[0] + self.intercept_[0])
+            odds = np.exp(self._evaluate(self._log_odds, X))
             return (1 / (1 + np.array([odds, 1 / odds]))).T
+
+    def _log_odds(self, X: Matrix) -> Array:
+        return X @ self.coef_[0] + self.intercept_[0]
 
     def _scores(self, X: Matrix) -> Array:
         return scores_against_first(X, self.coef_, self.intercept_)

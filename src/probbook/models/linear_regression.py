@@ -31,7 +31,7 @@ class LinearRegression(Regressor):
 
     def predict(self, X: Any) -> Array:
         """Return the mean of p(y | x) for each row."""
-        return self._features(X) @ self.coef_ + self.intercept_
+        return self._evaluate(lambda X: X @ self.coef_ + self.intercept_, X)
 
     def log_prob(self, X: Any, y: ArrayLike) -> Array:
         """Return log p(y | x) for each row."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from probbook._arrays import Array, as_count, as_non_negative
-from probbook.models._inputs import as_targets
+from probbook.models._inputs import as_targets, finite
 from probbook.models._least_squares import least_squares
 from probbook.models._matrices import remove_offsets
 from probbook.models.base import ConvergenceWarning, Regressor
@@ -130,7 +130,7 @@ class MixtureOfRegressions(Regressor):
 
     def predict_components(self, X: Any) -> Array:
         """Return the mean of each component, with shape (n, k)."""
-        return self._features(X) @ self.coef_.T + self.intercept_
+        return self._evaluate(lambda X: X @ self.coef_.T + self.intercept_, X)
 
     def predict(self, X: Any) -> Array:
         """Return, for each row, the component mean at which p(y | x) is highest.
@@ -168,7 +168,7 @@ class MixtureOfRegressions(Regressor):
     def _e_step(
         self, X: Any, y: ArrayLike, infinite: bool
     ) -> tuple[Array, Array, Array]:
-        X = self._features(X)
+        X = finite(self._features(X))
         logs = np.log(self.variances_) / 2, np.log(self.shares_)
         theta = np.column_stack([self.coef_, self.intercept_, *logs])
         return e_step(theta, X, as_targets(y, len(X), infinite=infinite))

@@ -10,7 +10,7 @@ from scipy import sparse
 from probbook._arrays import Array, as_count, as_non_negative, as_number
 from probbook.distributions import Bernoulli
 from probbook.distributions._discrete import log_or_zero
-from probbook.models._inputs import Matrix, with_values
+from probbook.models._inputs import Matrix, finite, with_values
 from probbook.models._matrices import linear_scores
 from probbook.models.generative import GenerativeClassifier
 
@@ -51,7 +51,7 @@ class BernoulliNB(GenerativeClassifier):
         self._off_probs = (n_c - n_cj + alpha) / (n_c + 2 * alpha)  # 1 - θ
 
     def _log_likelihoods(self, X: Matrix) -> Array:
-        X, on, off = self._binary(X), self.feature_probs_, self._off_probs
+        X, on, off = self._binary(finite(X)), self.feature_probs_, self._off_probs
         log_on, log_off = log_or_zero(on), log_or_zero(off)
         scores = linear_scores(X, log_on - log_off, log_off.sum(axis=1))
         if np.count_nonzero(on * off) < on.size:  # count the factors that are 0
@@ -97,15 +97,13 @@ class MultinomialNB(GenerativeClassifier):
     def _log_likelihoods(self, X: Matrix) -> Array:
         theta = self.feature_probs_
         scores = linear_scores(X, log_or_zero(theta), 0.0)
-        if (
-            np.count_nonzero(theta) < theta.size
-        ):  # a word that a class never uses rules it out
+        if np.count_nonzero(theta) < theta.size:  # a word never used rules a class out
             scores[X @ (theta.T == 0) > 0] = -np.inf
         return scores
 
     def predict_joint_log_proba(self, X: Any) -> Array:
         """Return log p(x, y), with shape (n, k): -inf where a count is negative."""
-        X = self._features(X)
+        X = finite(self._features(X))
         log_joint = self._log_joint(X)
         log_joint[(X < 0).sum(axis=1) > 0] = -np.inf
         return log_joint
