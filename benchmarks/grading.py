@@ -38,7 +38,7 @@ def _beside_nbgrader(scratch: Path, *, torch: bool) -> Row:
     own = seconds(ours, "probbook", "grade", NAME) / CLASS
     if _marks(theirs) != {who: marks for who, marks in _marks(ours).items() if who in students}:
         raise SystemExit("probbook and nbgrader gave different marks.")
-    goal = 30 if torch else 20
+    goal = 45 if torch else 30
     return Row(
         f"Ordinary assignment{' with torch' * torch}, {CLASS} submissions",
         f"{peer / own:.1f}× nbgrader ({own:.3f} s against {peer:.2f} s each)",
