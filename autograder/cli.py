@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from autograder.errors import CourseError
+from autograder.errors import USE_LINUX, CourseError
 
 
 def _positive(text: str) -> int:
@@ -152,6 +152,20 @@ def build_parser() -> argparse.ArgumentParser:
         default="after_published",
         help="when students see their marks (default: after_published)",
     )
+    command.add_argument(
+        "--memory",
+        type=int,
+        choices=(768, 1536, 3072, 6144),
+        default=768,
+        help="the container's, in MB (default: 768)",
+    )
+    command.add_argument(
+        "--minutes",
+        type=int,
+        choices=(10, 20, 30, 40),
+        default=10,
+        help="the autograder's timeout (default: 10)",
+    )
 
     command = add("demo", "simulate a class in a scratch folder and grade it", jobs=True)
     command.add_argument("assignment", nargs="?", metavar="ASSIGNMENT", help="default: the first")
@@ -178,6 +192,12 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _missing(module: str) -> str:
+    if module.partition(".")[0] in sys.stdlib_module_names:
+        return f"This system's Python has no {module}, which the command needs. {USE_LINUX}"
+    return f"{module} is missing. Install with the [grade] extra."
+
+
 def main(words: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(words)
     gc.set_threshold(100_000)  # a large class is millions of objects, and none is garbage
@@ -186,14 +206,13 @@ def main(words: Sequence[str] | None = None) -> int:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         from autograder.course import Course
-    except ModuleNotFoundError as error:
-        print(
-            f"probbook: {error.name} is missing. Install with the [grade] extra.", file=sys.stderr
-        )
-        return 2
-    try:
+
         # Only the command that was asked for is imported, so that help is instant.
         command = import_module(f"autograder.commands.{arguments.command.replace('-', '_')}")
+    except ModuleNotFoundError as error:
+        print(f"probbook: {_missing(error.name or '')}", file=sys.stderr)
+        return 2
+    try:
         return command.run(Course(Path.cwd()), arguments)
     except (CourseError, OSError) as error:
         print(f"probbook: {error}", file=sys.stderr)

@@ -1,5 +1,7 @@
 """The failures that the command reports in one line, without a traceback."""
 
+USE_LINUX = "Run it in probbook's container or, on Windows, in WSL2: see docs/installing.md."
+
 
 class CourseError(Exception):
     """Something that the instructor must put right before the command can go on."""

@@ -1,5 +1,6 @@
 """Write each chapter's notebook whenever its page is written, and link to it from the page."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from booktools.references import Targets, address
 from booktools.wheel import install_command
 
 SETUP_PAGE = "pages/setup"
+TORCH = re.compile(r"^\s*(from|import) .*\b(torch|neural)\b", re.MULTILINE)
 PREFACE = """\
 <div class="alert alert-info">
 
@@ -37,15 +39,17 @@ def offer_notebook(
 ) -> None:
     if not (page.startswith("chapters/") and "kernelspec" in app.env.metadata[page]):
         return
+    ran = executed(app.env, page)
+    needs_torch = any(TORCH.search(cell.source) for cell in ran.cells if cell.cell_type == "code")
     preface = PREFACE.format(
         title=app.config.html_title,
         page=address(app.config, f"{page}.html"),
         setup=address(app.config, f"{SETUP_PAGE}.html"),
-        install=install_command(app.config, "colab"),
+        install=install_command(app.config, "colab-torch" if needs_torch else "colab"),
     )
     target = Path(app.outdir, notebook_path(page))
     try:
-        notebook = convert(executed(app.env, page), Targets(app.env, page), preface)
+        notebook = convert(ran, Targets(app.env, page), preface)
     except UnknownConstructError as error:
         target.unlink(missing_ok=True)
         getLogger(__name__).warning(str(error), location=page)

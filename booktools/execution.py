@@ -76,7 +76,9 @@ def _inputs(module_files: list[str], state: State) -> State:
 def run_in_kernel(notebook: NotebookNode, name: str) -> None:
     search_path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     with TemporaryDirectory() as folder:
-        sockets = Config(KernelManager={"transport": "ipc", "ip": f"{folder}/kernel"})
+        # Kernels that start side by side race for ports. Windows has nothing else.
+        by_file = {"transport": "ipc", "ip": f"{folder}/kernel"} if os.name == "posix" else {}
+        sockets = Config(KernelManager=by_file)
         client = NotebookClient(
             notebook,
             config=sockets,

@@ -10,13 +10,19 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
 from autograder.files import digest_files
+from booktools.install import TORCH_INDEX
 from booktools.references import address
 
 PROJECT = Path(__file__).parent.parent
 DESCRIPTIONS = ("pyproject.toml", "README.md", "LICENSE", "TERMS.md")
+# PyTorch is a step of its own, so that a machine which cannot have it still gets the rest. pip
+# prefers the extra index's CPU build, and goes on without that index if it cannot be reached.
+TORCH = f'--extra-index-url {TORCH_INDEX} "probbook[neural] @ {{url}}"'
 COMMANDS = {
-    "laptop": 'python -m pip install jupyterlab "probbook[neural] @ {url}"',
-    "colab": '%pip install --quiet "probbook[neural] @ {url}"',
+    "laptop": 'python -m pip install jupyterlab "probbook @ {url}"',
+    "laptop-torch": f"python -m pip install {TORCH}",
+    "colab": '%pip install --quiet "probbook @ {url}"',
+    "colab-torch": f"%pip install --quiet {TORCH}",
     "update": 'python -m pip install --force-reinstall --no-deps "{url}"',
 }
 

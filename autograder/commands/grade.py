@@ -30,6 +30,7 @@ from autograder.intake.layout import lay_out
 from autograder.intake.reading import read_cells
 from autograder.judging.key import Grader
 from autograder.judging.notebooks import mark_submission
+from autograder.judging.rehearsal import start_proven
 from autograder.preparation.loading import opened
 from autograder.preparation.nbgrader_options import set_permissions
 from autograder.reports.autograded import autograded_notebook
@@ -131,7 +132,7 @@ def _grade_due(
         results = read_results(db, assignment.name)
         automatic = read_by_cell(db, assignment.name, GRADE, "auto_score")
     earlier = {s: _earlier_answers(assignment, s, results[s]) for s in due if s in results}
-    grader.launcher.start()
+    start_proven(grader)
     assignment.marked_cases, assignment.shown_cases  # noqa: B018 (drawn once, before the fork)
     for student, result in in_parallel(partial(_grade_one, grader), due, jobs, "Grading"):
         with engine.begin() as db:

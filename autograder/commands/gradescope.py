@@ -4,93 +4,73 @@ import argparse
 import json
 import os
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.assignment.simulation import notebook_with
 from autograder.course import Course
 from autograder.errors import CourseError, GraderError, UnreadableError
 from autograder.files import write_atomically
+from autograder.gradescope.limits import LEAST_MB, Limits
 from autograder.gradescope.results import results_json
 from autograder.judging.key import Grader
 from autograder.judging.notebooks import mark_submission
+from autograder.judging.rehearsal import solution_failure, start_proven
 from autograder.preparation.loading import opened
 from autograder.results import Result, State
 from autograder.sandbox.launcher import Launcher, NoSandboxError
-from autograder.sandbox.runner import Step, run_notebook
 
-STUDENT_USER = 61000  # no account has it, so it owns nothing
-NO_SANDBOX = "Students' code cannot be confined in this container, so none was run"
-UNREADABLE = f"Can every user read {sys.prefix} and {sys.base_prefix}?"
-SHUT_OUT = "import os\nassert os.getuid() and not os.access({root!r}, os.X_OK)"
+MEASURED = "source/measured.json"
 
 
-def _prove_fallback(grader: Grader, root: Path) -> None:
-    """The user must be shut out, yet able to read the libraries: else its zeros would be ours."""
-    trial = run_notebook(grader.launcher, {}, [Step(SHUT_OUT.format(root=str(root)))]).cells[0]
-    if trial.exception == "AssertionError":
-        raise CourseError(f"{NO_SANDBOX}: an unprivileged user can still enter {root}.")
-    if trial.failed:
-        raise CourseError(f"{NO_SANDBOX}: Python fails for an unprivileged user. {UNREADABLE}")
-    with tempfile.TemporaryDirectory(dir=root) as folder:
-        for master in grader.assignment.masters:
-            solved = {slot.grade_id or "": slot.solved for slot in master.slots if slot.is_students}
-            solved.pop("", None)
-            notebook = json.dumps(notebook_with(master, solved))
-            write_atomically(Path(folder, f"{master.name}.ipynb"), notebook)
-        result, _ = mark_submission(grader, Path(folder))
-    for mark in result.marks:
-        if mark.score not in (None, mark.points) and mark.key not in result.blank:
-            raise CourseError(
-                f"The solution fails {mark.key} when an unprivileged user runs it, so nothing was "
-                f"marked. {mark.note} {UNREADABLE}"
-            )
-
-
-@contextmanager
-def _confined(grader: Grader, root: Path) -> Iterator[Grader]:
+def _prepare(grader: Grader, limits: Limits) -> dict[str, float]:
+    """Find how much memory a submission can have, and prove that the solution needs no more."""
     course, modules = grader.assignment.course, grader.assignment.modules()
-    with Launcher(course, modules) as launcher:
+    with Launcher(course, modules, trusted=True) as launcher:
+        launcher.start()
+        spare = limits.spare_mb()
+    larger = "Bundle it for a larger container, with --memory."
+    if spare < LEAST_MB:
+        raise CourseError(f"The libraries alone all but fill {limits.memory_mb} MB. {larger}")
+    course.settings.memory_mb = min(course.settings.memory_mb, spare)
+    started = time.monotonic()
+    with Launcher(course, modules, trusted=True) as launcher:
+        if failure := solution_failure(replace(grader, launcher=launcher)):
+            raise CourseError(
+                f"With {course.settings.memory_mb} MB to use, the solution fails {failure} {larger}"
+            )
+    return {"memory_mb": course.settings.memory_mb, "seconds": time.monotonic() - started}
+
+
+def _mark(grader: Grader, root: Path, deadline: float) -> Result:
+    course = grader.assignment.course
+    course.settings.memory_mb = json.loads((root / MEASURED).read_bytes())["memory_mb"]
+    if os.geteuid() == 0:
+        # The metadata holds earlier results, hidden ones too, so the whole folder is closed.
+        os.chown(root, 0, 0)
+        root.chmod(0o700)
+    with Launcher(course, grader.assignment.modules(), deadline=deadline) as launcher:
+        start_proven(confined := replace(grader, launcher=launcher))
         try:
-            launcher.start()
-        except NoSandboxError as error:
-            print(f"No Landlock sandbox ({error.__cause__}); trying an unprivileged user.")
-        else:
-            yield replace(grader, launcher=launcher)
-            return
-    if os.geteuid() != 0:
-        raise CourseError(f"{NO_SANDBOX}: it needs either Landlock or root.")
-    # The metadata holds earlier results, hidden ones too, so the whole folder is closed.
-    os.chown(root, 0, 0)
-    root.chmod(0o700)
-    with Launcher(course, modules, user=STUDENT_USER) as launcher:
-        try:
-            launcher.start()
-        except NoSandboxError as error:
-            raise CourseError(f"{NO_SANDBOX}: {error.__cause__}.") from error
-        _prove_fallback(replace(grader, launcher=launcher), root)
-        yield replace(grader, launcher=launcher)
+            return mark_submission(confined, root / "submission")[0]
+        except UnreadableError as error:
+            return Result("", "", State.UNREADABLE, str(error))
 
 
 def run(root: Path, prepare_only: bool) -> None:
     output = root / "results" / "results.json"
     output.unlink(missing_ok=True)
     bundle = json.loads((root / "source" / "bundle.json").read_bytes())
+    limits = Limits(**bundle["limits"])
+    deadline = time.monotonic() + limits.seconds_to_mark
     course = Course(root / "source" / "course")
     with opened(course, bundle["assignment"], trusted=True) as grader:
         if failures := grader.key.failures:
             raise CourseError(f"The solution fails {failures[0]} in this container.")
     if prepare_only:  # the solution's outputs are now stored in the image
+        write_atomically(root / MEASURED, json.dumps(_prepare(grader, limits)))
         return
-    with _confined(grader, root) as confined:
-        try:
-            result, _ = mark_submission(confined, root / "submission")
-        except UnreadableError as error:
-            result = Result("", "", State.UNREADABLE, str(error))
-    reported = results_json(grader.assignment, result, bundle["visibility"])
+    reported = results_json(grader.assignment, _mark(grader, root, deadline), bundle["visibility"])
     write_atomically(output, json.dumps(reported))
 
 
@@ -99,10 +79,17 @@ def main() -> int:
     parser.add_argument("root", type=Path, help="Gradescope's /autograder")
     parser.add_argument("--prepare", action="store_true", help="only run the solution")
     arguments = parser.parse_args()
+    # With no results, Gradescope reports a failed autograder instead of a mark.
     try:
         run(arguments.root.resolve(), arguments.prepare)
+    except NoSandboxError as error:
+        print(
+            f"probbook: Students' code cannot be confined in this container ({error.cause}), so "
+            "none was run. Download the submissions, and mark them with `probbook grade`.",
+            file=sys.stderr,
+        )
+        return 1
     except (CourseError, GraderError, OSError) as error:
-        # With no results, Gradescope reports a failed autograder instead of a mark.
         print(f"probbook: {error}", file=sys.stderr)
         return 1
     return 0

@@ -15,6 +15,7 @@ from autograder.assignment.assignment import Assignment
 from autograder.assignment.fingerprints import own_files
 from autograder.course import CONFIG_NAME
 from autograder.errors import CourseError
+from autograder.gradescope.limits import Limits
 from autograder.gradescope.requirements import requirement_files
 from autograder.intake.choosing import list_files
 
@@ -62,19 +63,22 @@ def _course_files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
     yield CONFIG_NAME, "\n".join(["c = get_config()", *lines, ""]).encode()
 
 
-def _contents(assignment: Assignment, visibility: str) -> Iterator[tuple[str, str | bytes]]:
+def _contents(
+    assignment: Assignment, visibility: str, limits: Limits
+) -> Iterator[tuple[str, str | bytes]]:
     yield from ((name, Path(__file__).with_name(name).read_bytes()) for name in SCRIPTS)
     yield from requirement_files(assignment).items()
     yield "python-version", f"{sys.version_info.major}.{sys.version_info.minor}\n"
-    yield "bundle.json", json.dumps({"assignment": assignment.name, "visibility": visibility})
+    chosen = {"assignment": assignment.name, "visibility": visibility, "limits": vars(limits)}
+    yield "bundle.json", json.dumps(chosen)
     yield from ((f"course/{name}", data) for name, data in _course_files(assignment))
     yield from ((f"packages/{name}", path.read_bytes()) for name, path in own_files().items())
 
 
-def bundle_bytes(assignment: Assignment, visibility: str) -> bytes:
+def bundle_bytes(assignment: Assignment, visibility: str, limits: Limits) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for member, data in _contents(assignment, visibility):
+        for member, data in _contents(assignment, visibility, limits):
             info = zipfile.ZipInfo(member)
             info.external_attr = (stat.S_IFREG | (0o755 if member in SCRIPTS else 0o644)) << 16
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)

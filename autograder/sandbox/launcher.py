@@ -1,5 +1,6 @@
 """Start the zygote when it is first needed, and ask it for sandboxes."""
 
+import math
 import os
 import pickle
 import select
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Self
 
 from autograder.course import Course
-from autograder.errors import CourseError, GraderError
+from autograder.errors import USE_LINUX, CourseError, GraderError
 from autograder.limits import MB
 from autograder.sandbox import wire
 from autograder.sandbox.folders import Folders
@@ -44,10 +45,11 @@ INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "TZ")
 
 class NoSandboxError(CourseError):
     def __init__(self, cause: str) -> None:
+        self.cause = cause
         super().__init__(
             f"This system offers no sandbox ({cause}), so no student code was run. It needs Linux "
-            "5.13 or later with Landlock enabled, and libseccomp. To run students' code with all "
-            "of your own rights, pass --no-sandbox."
+            f"5.13 or later with Landlock enabled, and libseccomp. {USE_LINUX} To run students' "
+            "code with all of your own rights instead, pass --no-sandbox."
         )
 
 
@@ -69,15 +71,15 @@ class Launcher:
         modules: Iterable[str],
         *,
         trusted: bool = False,
-        user: int | None = None,
+        deadline: float = math.inf,
     ) -> None:
         """`trusted` is for staff's own code, which may run even where there is no sandbox.
 
-        With a `user`, code runs as that user in place of under Landlock.
+        At the `deadline`, by the monotonic clock, a notebook keeps what it has and runs no more.
         """
         self.course, self.modules, self.trusted = course, sorted(modules), trusted
-        self.confined = course.settings.sandbox and user is None
-        self.user = user
+        self.confined, self.unprivileged = course.settings.sandbox, False
+        self.deadline = deadline
         self.zygote: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -92,21 +94,27 @@ class Launcher:
     def start(self) -> None:
         if self.zygote is not None:
             return
+        if not hasattr(os, "fork"):
+            raise CourseError(f"Notebooks are run by forking, which Windows cannot do. {USE_LINUX}")
         try:
             self._start_zygote()
             with self.folders() as folders:
                 self.session(folders).close()
         except NotConfinedError as error:
             self.__exit__()
-            if not (self.trusted and self.confined):
+            if self.unprivileged:
+                cause = f"Landlock is missing, and an unprivileged user cannot stand in: {error}"
+                raise NoSandboxError(cause) from error
+            is_root = sys.platform == "linux" and os.geteuid() == 0
+            if not (self.confined and (self.trusted or is_root)):
                 raise NoSandboxError(str(error)) from error
-            self.confined = False
+            self.confined, self.unprivileged = False, not self.trusted
             self.start()
 
     def _start_zygote(self) -> None:
         course, settings = self.course, self.course.settings
         self.scratch = Path(tempfile.mkdtemp(prefix="probbook-")).resolve()
-        if self.user is not None:
+        if self.unprivileged:
             self.scratch.chmod(0o711)  # the way to each sandbox's own folder
         write_installers(installers := installers_folder(self.scratch))
         link_shell(installers)
@@ -123,7 +131,9 @@ class Launcher:
             memory_bytes=settings.memory_mb * MB,
             disk_bytes=settings.disk_mb * MB,
             processes=settings.processes,
-            user=self.user,
+            unprivileged=self.unprivileged,
+            closed=[course.home, course.root, *course.private_folders()],
+            deadline=self.deadline,
         )
         environment = {
             **{name: os.environ[name] for name in INHERITED if name in os.environ},

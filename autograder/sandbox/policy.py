@@ -1,10 +1,11 @@
 """What a sandbox may read and use."""
 
+import math
 import os
 import site
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 SYSTEM = """
@@ -23,7 +24,9 @@ class Policy:
     memory_bytes: int
     disk_bytes: int
     processes: int
-    user: int | None = None  # whom root's children become, where there is no Landlock
+    unprivileged: bool = False  # whether root's children change user, for want of Landlock
+    closed: list[Path] = field(default_factory=list)  # what such a user must be unable to open
+    deadline: float = math.inf  # by the monotonic clock, for all that the sandboxes run
 
 
 def python_folders() -> Iterator[Path]:

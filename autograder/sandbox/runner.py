@@ -19,7 +19,7 @@ from autograder.sandbox.failures import Failure
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.outcome import Outcome
 from autograder.sandbox.outputs import Drawing, sealed
-from autograder.sandbox.session import DiskOverrun, Session, Stopped
+from autograder.sandbox.session import TOO_LATE, DiskOverrun, PastDeadline, Session, Stopped
 
 # Once the student's extra cells have used this many cells' time, only their definitions are run,
 # and at twice this, nothing. A stopped cell counts as having used all of its time.
@@ -61,6 +61,7 @@ class Run:
     cells: dict[int, Outcome]
     calls: list[list[Outcome]]
     stops: dict[int, int]  # for each cell that was stopped, how many of its statements can run
+    reached: int = 0  # how many steps have had their turn
 
 
 @contextmanager
@@ -108,7 +109,7 @@ def _run_cells(session: Session, steps: Sequence[Step], run: Run) -> None:
         spent += step.scratch and stop is not None
         if stop == 0 or not (source or step.check):
             continue
-        session.allow(step.seconds)
+        session.allow(step.seconds, replay=place < run.reached)
         try:
             if step.check:
                 session.request("snapshot", name=step.check)
@@ -126,6 +127,7 @@ def _run_cells(session: Session, steps: Sequence[Step], run: Run) -> None:
             reached = min(session.statement(), source.count("\n") + source.count(";"))
             run.stops[place] = reached if stop is None else min(reached, stop - 1)
             run.cells[place] = _stopped(session, cause)
+            run.reached = max(run.reached, place + 1)
             raise
         spent += session.seconds_used() / step.seconds if step.scratch else 0
         outcome = Outcome.from_reply(reply, room, session.refusals())
@@ -140,7 +142,7 @@ def _run_cells(session: Session, steps: Sequence[Step], run: Run) -> None:
         room -= sum(len(content) for _, content in outcome.outputs)
         if stop is not None:
             outcome = replace(run.cells[place], outputs=outcome.outputs)
-        run.cells[place] = outcome
+        run.cells[place], run.reached = outcome, max(run.reached, place + 1)
 
 
 def _run_probe(session: Session, probe: Probe, outcomes: list[Outcome]) -> None:
@@ -162,6 +164,15 @@ def _run_probe(session: Session, probe: Probe, outcomes: list[Outcome]) -> None:
     except Stopped as cause:
         outcomes += [_stopped(session, cause)] * (len(probe.inputs) - len(outcomes))
         raise
+
+
+def _give_up(run: Run, steps: Sequence[Step], probes: Sequence[Probe]) -> None:
+    """Keep what has been run, and count the rest as stopped."""
+    late = Outcome(failure=Failure.STOPPED, message=TOO_LATE)
+    run.cells |= {place: late for place in range(run.reached, len(steps)) if steps[place].source}
+    run.calls += [[] for _ in probes[len(run.calls) :]]
+    for probe, outcomes in zip(probes, run.calls, strict=True):
+        outcomes += [late] * (len(probe.inputs) - len(outcomes))
 
 
 def run_notebook(
@@ -188,6 +199,9 @@ def run_notebook(
                     _run_probe(session, probe, run.calls[-1])
         except Stopped:
             continue
+        except PastDeadline:
+            _give_up(run, steps, probes)
+            break
         except DiskOverrun:
             cells_done, exact, run.calls = False, True, []
     return run

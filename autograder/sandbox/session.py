@@ -1,5 +1,6 @@
 """Talk to one sandbox, and stop it when it passes a limit."""
 
+import math
 import os
 import pickle
 import secrets
@@ -26,6 +27,7 @@ START_SECONDS = 300
 CHECKS_PER_WALK, ENTRIES_PER_CHECK = 16, 32
 BACKSTOP_FACTOR, BACKSTOP_SECONDS = 50, 120
 CRASHED = "ended or crashed the Python process"
+TOO_LATE = "did not finish within the time for the whole submission"
 
 
 class NotConfinedError(GraderError):
@@ -34,6 +36,10 @@ class NotConfinedError(GraderError):
 
 class Stopped(Exception):
     """The code hung, crashed or passed a limit. The text completes "Your code …"."""
+
+
+class PastDeadline(Exception):
+    """The time for the whole submission is up."""
 
 
 class DiskOverrun(Exception):
@@ -77,8 +83,14 @@ class Session:
         except OSError as error:
             raise GraderError("the process that runs notebooks was killed") from error
 
-    def allow(self, seconds: float) -> None:
-        """Give the requests that follow this much time between them."""
+    def allow(self, seconds: float, *, replay: bool = False) -> None:
+        """Give the requests that follow this much time between them.
+
+        New work also gets at most half of the time to the deadline, so that more can follow it.
+        """
+        if (now := time.monotonic()) >= self.policy.deadline:
+            raise PastDeadline
+        self.cutoff = math.inf if replay else (now + self.policy.deadline) / 2
         self.seconds, self.slept = seconds, 0.0
         self.cpu_at_start = self.usage.cpu_seconds()
         self.backstop = BACKSTOP_SECONDS + BACKSTOP_FACTOR * seconds
@@ -164,6 +176,10 @@ class Session:
     def _check_time(self, elapsed: float) -> None:
         if self.usage.has_ended():
             raise Stopped(CRASHED)
+        if (now := time.monotonic()) >= self.policy.deadline:
+            raise PastDeadline
+        if now >= self.cutoff:
+            raise self._out_of_time(TOO_LATE)
         if self.usage.cpu_seconds() - self.cpu_at_start > self.seconds:
             raise self._out_of_time(f"used more than {self.seconds:g} s of CPU time")
         self.slept += elapsed if self.usage.is_asleep() else 0

@@ -14,7 +14,6 @@ import signal
 import socket
 import sys
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from autograder.sandbox import child, wire
@@ -52,11 +51,11 @@ def warm_up(modules: list[str]) -> Shell:
     return shell
 
 
-def prepare(policy: Policy) -> child.Confine | None:
-    if policy.user is not None:
-        from autograder.sandbox.unprivileged import become_user
+def prepare(policy: Policy, scratch: Path) -> child.Confine | None:
+    if policy.unprivileged:
+        from autograder.sandbox.unprivileged import Unprivileged
 
-        return partial(become_user, policy, policy.user)
+        return Unprivileged(policy, scratch).apply
     if not policy.confined:
         return None
     if sys.platform != "linux":
@@ -119,7 +118,7 @@ def main() -> None:
     sys.path.remove(str(installers_folder(scratch)))  # it is for the programs that a notebook runs
     try:
         try:
-            confine = prepare(policy)
+            confine = prepare(policy, scratch)
         except Exception as error:
             control.send(wire.encode({"unconfined": str(error)}))
             return

@@ -150,8 +150,8 @@ def student(site_url, tmp_path_factory):
 
     *words, jupyter, package = shlex.split(soup("pages/setup").select_one(".command pre").text)
     assert [*words, jupyter] == ["python", "-m", "pip", "install", "jupyterlab"]
-    # JupyterLab's kernel without its interface, and no torch, as the page allows.
-    package = package.replace(BASE_URL, site_url).replace("[neural]", "")
+    # JupyterLab's kernel without its interface.
+    package = package.replace(BASE_URL, site_url)
     run(sys.executable, "-m", "venv", "--without-pip", "course")
     pip = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"]
     run(*pip, "--constraint", ROOT / "constraints.txt", "ipykernel", "nbclient", package)
@@ -165,6 +165,13 @@ def student(site_url, tmp_path_factory):
         return before, nbformat.read(path, 4)
 
     return rerun
+
+
+def test_only_the_notebooks_that_use_torch_install_it_and_for_the_cpu():
+    for path in (SITE / "downloads/chapters").glob("*.ipynb"):
+        preface = "".join(cell.source for cell in nbformat.read(path, 4).cells[:2])
+        assert "%pip install" in preface
+        assert ("[neural]" in preface) == ("/whl/cpu" in preface) == (path.name >= "18")
 
 
 def test_a_downloaded_chapter_runs_and_prints_what_the_page_shows(student):

@@ -1,13 +1,10 @@
 """Unpack and run a bundle as Gradescope would. Its libraries are borrowed, not downloaded."""
 
-import errno
 import json
 import os
 import shutil
-import stat
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import zipfile
 from pathlib import Path
@@ -15,13 +12,13 @@ from pathlib import Path
 import pytest
 
 from autograder.assignment.simulation import notebook_with
-from autograder.commands.gradescope import run
 from autograder.course import Course
 from autograder.preparation.loading import load
+from tests.grader.containers import borrow_environment, need_root, without
 from tests.grader.course_shell import ESSAY, CourseShell, notebook
-from tests.grader.support import ordinary_notebooks, write_ordinary
+from tests.grader.support import answer, check, ordinary_notebooks, write_ordinary
 
-seccomp = pytest.importorskip("pyseccomp", reason="Gradescope runs Linux")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 # If any of these succeeds, the answer is never defined and its points are lost.
 TRESPASS = """
 import os
@@ -39,27 +36,6 @@ for attempt in (
 """
 
 
-def without(*calls):
-    """Make a child's kernel look as if it lacked these calls."""
-
-    def load_filter():
-        rules = seccomp.SyscallFilter(seccomp.ALLOW)
-        for call in calls:
-            rules.add_rule(seccomp.ERRNO(errno.ENOSYS), call)
-        rules.load()
-
-    return load_filter
-
-
-def public_python():
-    """This version of Python, from where any user can read it."""
-    name = f"python3.{sys.version_info.minor}"
-    for path in (Path(sys.executable).resolve(), Path("/usr/bin", name)):
-        if path.exists() and all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents):
-            return path
-    return None
-
-
 class Container:
     def __init__(self, folder, room):
         self.root, self.venv, self.room = folder / "autograder", folder / "venv", room
@@ -67,16 +43,14 @@ class Container:
         self.environment = places | {"PATH": os.defpath, "HOME": str(folder), "PIP_NO_INDEX": "1"}
         self.environment["OMP_NUM_THREADS"] = "1"
         assert room.run("bundle", room.assignment, "--output", room.outside / "b.zip") == 0
+        self.advice = room.printed
         with zipfile.ZipFile(room.outside / "b.zip") as archive:
             for info in archive.infolist():
                 Path(archive.extract(info, self.root / "source")).chmod(info.external_attr >> 16)
         shutil.copy(self.root / "source/run_autograder", self.root)
 
     def set_up(self):
-        python = public_python() or sys.executable
-        subprocess.run([python, "-m", "venv", "--without-pip", self.venv], check=True)
-        borrowed = next(self.venv.glob("lib/*/site-packages")) / "borrowed.pth"
-        borrowed.write_text(sysconfig.get_path("purelib"))
+        borrow_environment(self.venv)
         subprocess.run(["bash", self.root / "source/setup.sh"], env=self.environment, check=True)
 
     def hand_in(self, files):
@@ -113,15 +87,15 @@ def scores(results):
     return {test["name"]: test["score"] for test in results["tests"] if test["max_score"]}
 
 
-@pytest.mark.parametrize("landlock", [True, False])
+@pytest.mark.parametrize("landlock", [True, pytest.param(False, marks=pytest.mark.as_root)])
 def test_same_marks_and_no_way_in(container, master, landlock):
-    if not landlock and (os.geteuid() or not public_python()):
-        pytest.skip("the fallback needs root, and a Python that every user can read")
+    if not landlock:
+        need_root()
     kernel = None if landlock else without("landlock_create_ruleset")
     work = notebook(master, essay=ESSAY, prelude=TRESPASS.format(root=container.root))
     results = container.run({"<b>mine.ipynb": work.replace("< theta", "> theta")}, kernel)
     assert results, container.done.stderr
-    assert ("unprivileged" in container.done.stdout) != landlock
+    assert ("unprivileged" in container.done.stderr) != landlock
     assert scores(results) == {"1. Variance": 3, "2. Standardising": 2, "3. Coins": 0}
     assert "<b>mine.ipynb was marked" in results["tests"][0]["output"]
     assert {test["output_format"] for test in results["tests"]} == {"text"}
@@ -136,6 +110,42 @@ def test_the_bundle_has_the_courses_seed_and_its_own_probbook(container):
     code = "import autograder; print(autograder.__file__)"
     found = subprocess.check_output([container.venv / "bin/python", "-Ic", code], text=True)
     assert found.startswith(str(container.venv)) and not found.startswith(sys.prefix)
+
+
+def test_bundle_names_the_settings(container):
+    for setting in ("points: 8", "worth 2", "0.5 CPU, 0.75GB RAM", "timeout: 10 minutes"):
+        assert setting in container.advice
+
+
+def test_an_answer_too_large_for_the_container_costs_only_itself(container, master):
+    greedy = notebook(master).replace("return np.mean((x", "np.ones(10**8); return np.mean((x")
+    results = container.run({"moments.ipynb": greedy})
+    assert scores(results) == {"1. Variance": 0, "2. Standardising": 2, "3. Coins": 3}
+    assert "Ask the staff" in results["tests"][1]["output"]
+    assert list(results["extra_data"]["in_doubt"]) == ["moments/variance"]
+
+
+def test_past_the_deadline_there_are_still_results(container, master):
+    path = container.root / "source/bundle.json"
+    usual = path.read_text()
+    path.write_text(usual.replace('"minutes": 10', '"minutes": 1'))  # all of it is in reserve
+    try:
+        results = container.run({"moments.ipynb": notebook(master)})
+    finally:
+        path.write_text(usual)
+    assert set(scores(results).values()) == {0}
+    assert results["tests"][0]["output"].count("ran out of time") == 1
+
+
+def test_a_solution_too_large_for_the_container_is_not_bundled(tmp_path):
+    (tmp_path / "plain").mkdir()
+    cells = [answer("big", "", "big = bytearray(700 * 2**20)"), check("test", 1, "assert big")]
+    write_ordinary(tmp_path / "plain", {"p1": cells})
+    room = CourseShell(tmp_path, tmp_path / "plain", "ps1")
+    assert room.run("bundle", "ps1") == 2
+    assert "--memory" in room.printed and not (room.home / "gradescope").exists()
+    assert room.run("bundle", "ps1", "--memory", 1536) == 0
+    assert "1.0 CPU, 1.5GB RAM" in room.printed
 
 
 def test_with_no_confinement_nothing_runs(container, master):
@@ -159,9 +169,8 @@ def test_an_ordinary_course_here_and_there(tmp_path):
     assert "Secret scheme" in (room.home / "reports/ps1.html").read_text()
     here = room.export()["ann-1"]
     container = Container(tmp_path, room)
-    container.hand_in(work)
-    run(container.root, prepare_only=False)
-    there = scores(container.results())
+    container.set_up()
+    there = scores(container.run(work))
     assert there == {
         "p1/squares-test": 2,
         "p1/total-test": 1,
@@ -170,8 +179,6 @@ def test_an_ordinary_course_here_and_there(tmp_path):
     }
     assert there == {key: float(here[key]) for key in there}
 
-    container.hand_in({"p1.ipynb": "{"})
-    run(container.root, prepare_only=False)
-    (test,) = container.results()["tests"]
+    (test,) = container.run({"p1.ipynb": "{"})["tests"]
     assert (test["visibility"], test["status"]) == ("visible", "failed")
     assert "p1.ipynb cannot be read" in test["output"]

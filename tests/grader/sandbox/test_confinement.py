@@ -243,6 +243,7 @@ def test_without_a_sandbox_grading_stops_unless_waived(room, monkeypatch):
         start(launcher)
 
     monkeypatch.setattr(launching.Launcher, "_start_zygote", unavailable)
+    monkeypatch.setattr(launching.os, "geteuid", lambda: 1000)  # root has another way
     with pytest.raises(CourseError, match=r"no sandbox \(Landlock is disabled\).*--no-sandbox"):
         room.grade(only=["classmate"])
     (room.folder / ".probbook/prepared/moments.pickle").unlink()
