@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -55,10 +55,17 @@ def read_notebook(path: Path) -> NotebookNode:
     return read_myst_markdown_notebook(path.read_text(encoding="utf-8"), add_source_map=True)
 
 
+def _version(library: str) -> str:
+    try:
+        return version(library)
+    except PackageNotFoundError:  # a book without its last part needs no torch
+        return "absent"
+
+
 def current_state() -> State:
     """The version of each library, and a fingerprint of each file in the package."""
     files = (f for f in PACKAGE.rglob("*.*") if f.is_file() and f.suffix not in (".pyc", ".md"))
-    return {name: version(name) for name in LIBRARIES} | {
+    return {name: _version(name) for name in LIBRARIES} | {
         file.relative_to(PACKAGE).as_posix(): hashlib.sha256(file.read_bytes()).hexdigest()
         for file in files
     }
