@@ -6,6 +6,7 @@ child's memory holds no solution, expected value or other student's work.
 
 import gc
 import importlib
+import multiprocessing.context
 import os
 import pickle
 import select
@@ -14,6 +15,7 @@ import signal
 import socket
 import sys
 from contextlib import suppress
+from multiprocessing import get_context
 from pathlib import Path
 
 from autograder.sandbox import child, wire
@@ -33,6 +35,9 @@ plt.plot([0, 1], label="a"), plt.hist([0, 1]), plt.scatter([0], [1]), plt.legend
 def warm_up(modules: list[str]) -> Shell:
     """Do now the imports and first-use work that every child would repeat."""
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]  # as in cli.py
+    if sys.platform == "linux":
+        # From Python 3.14 a pool starts from a server, which cannot see a notebook's functions.
+        vars(multiprocessing.context._default_context)["_default_context"] = get_context("fork")
     shell = make_shell()
     with shell.builtin_trap:  # pandas, for one, asks on import whether it is in a notebook
         for name in modules:

@@ -25,6 +25,9 @@ SNIPPETS = {
     for name, body in re.findall(r"(?ms)^#### (\S+)\n(.*?)(?=^#### |\Z)", file.read_text())
 }
 # It survives a snippet that shadows the builtins or replaces the streams.
+# The default before Python 3.14, which the sandbox keeps.
+FORKING = """exec('import multiprocessing as m; \
+m.context._default_context._default_context = m.get_context("fork")', {})"""
 REPORT = "import builtins as _b\nraise _b.LookupError(_b.repr(result))"
 
 
@@ -40,7 +43,10 @@ def in_kernel(cells, folder):
         env=environment,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        extra_arguments=["--HistoryManager.hist_file=:memory:"],  # as nbgrader starts it
+        extra_arguments=[
+            "--HistoryManager.hist_file=:memory:",  # as nbgrader starts it
+            f"--IPKernelApp.exec_lines={FORKING}",
+        ],
     )
     try:
         failed = []
