@@ -51,6 +51,13 @@ def test_neither_archive_holds_a_solution(archives, tmp_path):
     assert list(find_leaks(secrets, wheel.parent)) == []
 
 
+def test_the_wheel_states_its_terms(archives):
+    with zipfile.ZipFile(archives[0]) as zipped:
+        info = {Path(n).name: zipped.read(n) for n in zipped.namelist() if ".dist-info" in n}
+    assert {"LICENSE", "TERMS.md", "SOURCES.md"} <= info.keys()
+    assert b"License-Expression: BSD-3-Clause" in info["METADATA"]
+
+
 def test_the_wheel_and_a_git_url_each_grade_a_course(archives, tmp_path):
     repository = tmp_path / "repository"
     for name in run("git", "ls-files", cwd=ROOT).splitlines():
