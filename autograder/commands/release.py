@@ -1,8 +1,12 @@
 """Make the students' copy of an assignment with nbgrader, and only then replace the old one."""
 
 import copy
+import glob
 import shutil
+import tempfile
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
@@ -63,6 +67,17 @@ def _remove_secrets(assignment: Assignment, release: Path) -> None:
             path.chmod(mode)
 
 
+@contextmanager
+def _plainly_named(folder: Path) -> Iterator[str]:
+    """nbgrader takes a path for a pattern, both to find the master and to leave out its drafts."""
+    if glob.escape(str(folder)) == str(folder):
+        yield str(folder)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        (link := Path(scratch, "course")).symlink_to(folder)
+        yield str(link)
+
+
 def _generate(assignment: Assignment, staging: Path) -> tuple[Path, Path]:
     """Run nbgrader into `staging`. Returns the source and release folders."""
     course, config = assignment.course, copy.deepcopy(assignment.course.config)
@@ -84,7 +99,8 @@ def _generate(assignment: Assignment, staging: Path) -> tuple[Path, Path]:
             (source / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, source / name)
     try:
-        GenerateAssignment(layout, config=config, log=quiet_log()).start()
+        with _plainly_named(course.root) as layout.root:
+            GenerateAssignment(layout, config=config, log=quiet_log()).start()
     except NbGraderException as error:
         raise CourseError(f"nbgrader could not release {assignment.name}. {error}") from error
     _remove_secrets(assignment, release)
