@@ -106,7 +106,7 @@ def deliver(
         output = None
     for path in filter(None, (output, feedback)):
         require_free(course, path)
-    sheet = read_sheet(into, name, column) if into else None
+    sheet = read_sheet(into, name, column, course.assignments()) if into else None
     with reading(course), snapshot(course) as db:
         assignment, roster = load(course, name), read_roster(course)
         everyone = as_stored = read_submissions(db, assignment, roster)

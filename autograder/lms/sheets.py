@@ -1,6 +1,7 @@
 """Find the students and the column of marks in a Canvas gradebook or a Moodle worksheet."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ PARTICIPANT = re.compile(r"([^\d,;\t|]+?)(\d+)")  # "Participant 12", in the sit
 ASSIGNMENT_TITLE = re.compile(r"(.+) \(\d+\)", re.DOTALL)
 ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE][+-]?\d\d?)?")
+BETWEEN_NUMBERS = re.compile(r"(?<=\d)[\W_]+(?=\d)")
 LOGINS = ("SIS Login ID", "SIS User ID", "Integration ID", "Username", "ID number", "Email address")
 
 
@@ -139,10 +141,24 @@ def _points_possible(table: Table, row: Row, column: int) -> float:
     return points
 
 
+def _title_key(title: str) -> list[str]:
+    """Without case, spaces or punctuation, but "PS 1.1" is not "PS 11"."""
+    return [simplified(part) for part in BETWEEN_NUMBERS.split(title)]
+
+
+def _mentions(title: str, assignment: str) -> bool:
+    """As whole words: ps1 is in "PS 1: Moments", but not in "PS 10" or "PS 1.5"."""
+    words = r"[\W_]+".join(
+        r"[\W_]*".join(map(re.escape, re.findall(r"[^\W\d_]+|\d+", part)))
+        for part in BETWEEN_NUMBERS.split(assignment)
+    )
+    return bool(re.search(rf"(?<![^\W_]){words}(?![^\W_]|[.,_-]\d)", title, re.IGNORECASE))
+
+
 def _titled(table: Table, wanted: str) -> list[int]:
     """The columns with this title, with or without Canvas's id."""
     titles = [(cell, ASSIGNMENT_TITLE.sub(r"\1", cell)) for cell in table.header.cells]
-    return [c for c, forms in enumerate(titles) if simplified(wanted) in map(simplified, forms)]
+    return [c for c, forms in enumerate(titles) if _title_key(wanted) in map(_title_key, forms)]
 
 
 def _the_column(table: Table, found: list[int], wanted: str, options: list[str]) -> int:
@@ -154,14 +170,19 @@ def _the_column(table: Table, found: list[int], wanted: str, options: list[str])
     return found[0]
 
 
-def _canvas(table: Table, assignment: str, title: str | None) -> Sheet:
+def _canvas(table: Table, assignment: str, title: str | None, others: Sequence[str]) -> Sheet:
     header, ids = table.header.cells, table.column("ID") or 0
     options = [cell for cell in header if ASSIGNMENT_TITLE.fullmatch(cell)]
     found = _titled(table, title or assignment)
-    if not (found or title):  # "PS 1: Moments (77)" is ps1's, and "PS 10 (78)" is not
-        words = r"[\W_]*".join(map(re.escape, re.findall(r"[^\W\d_]+|\d+", assignment)))
-        within = re.compile(rf"(?<![^\W_]){words}(?![^\W_]).* \(\d+\)", re.IGNORECASE)
-        found = [column for column, cell in enumerate(header) if within.search(cell)]
+    if not (found or title):  # "PS 1 redo" is not ps1's if the course has a ps1-redo
+        longer = [name for name in others if name != assignment and _mentions(name, assignment)]
+        found = [
+            column
+            for column, cell in enumerate(header)
+            if (match := ASSIGNMENT_TITLE.fullmatch(cell))
+            and _mentions(match[1], assignment)
+            and not any(_mentions(match[1], name) for name in longer)
+        ]
     column = _the_column(table, found, title or assignment, options)
     names = table.column("Student", "LastName") or 0
     # Of the rows with no id, only Points Possible has a name.
@@ -190,6 +211,11 @@ def read_lms_table(path: Path) -> Table:
     )
 
 
-def read_sheet(path: Path, assignment: str, title: str | None = None) -> Sheet:
+def read_sheet(
+    path: Path, assignment: str, title: str | None = None, others: Sequence[str] = ()
+) -> Sheet:
+    """`others` are the course's assignments, whose columns are not to be taken for this one's."""
     table = read_lms_table(path)
-    return (_canvas if system_of(table) is System.CANVAS else _moodle)(table, assignment, title)
+    if system_of(table) is System.CANVAS:
+        return _canvas(table, assignment, title, others)
+    return _moodle(table, assignment, title)

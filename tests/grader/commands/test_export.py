@@ -4,6 +4,8 @@ import zipfile
 import pytest
 
 from autograder.assignment.fingerprints import software
+from autograder.errors import CourseError
+from autograder.lms.sheets import read_sheet
 from autograder.table import csv_bytes
 from tests.grader.course_shell import CANVAS_SHEET, MOODLE_SHEET, notebook, zipped
 
@@ -178,3 +180,25 @@ def test_report(graded, public):
     for secret in ("Rubric: two points", "roecy-104 (unreadable)", "núñezjosé-103, 李-明-12"):
         assert secret not in shown
         assert (secret in staff) != public
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "is_its_column"),
+    [
+        ("ps1", "PS 1: Moments", True),
+        ("ps1", "PS1 - 10 points", True),
+        ("ps1_2", "Week 3: PS 1.2", True),
+        ("ps1-redo", "PS 1 redo (optional)", True),
+        ("ps1", "PS 1.5", False),
+        ("ps1", "PS 1 redo (optional)", False),
+        ("ps11", "PS 1.1", False),
+        ("ps1_2", "PS 12", False),
+    ],
+)
+def test_a_neighbours_column_is_not_taken(tmp_path, name, title, is_its_column):
+    (path := tmp_path / "grades.csv").write_text(f"Student,ID,{title} (81)\nAnn,101,\n")
+    if is_its_column:
+        assert read_sheet(path, name, None, ["ps1", "ps1-redo"]).column == 2
+    else:
+        with pytest.raises(CourseError, match="no column"):
+            read_sheet(path, name, None, ["ps1", "ps1-redo"])
