@@ -121,7 +121,7 @@ def read_columns(
 ) -> list[tuple[str, list[str]]]:
     """For the small tables that staff type: where each row is, and its cells in these columns.
 
-    A title may list alternatives, as in "student|login".
+    A title may list alternatives, as in "student|login". Each row's first with a value counts.
     """
 
     def is_header(header: Row, _: list[Row]) -> bool:
@@ -129,9 +129,12 @@ def read_columns(
 
     first_names = ", ".join(title.partition("|")[0] for title in titles)
     table = read_table(path, is_header, f"a table with the columns {first_names}")
-    columns = [table.column(*title.split("|")) for title in (*titles, *optional)]
+    columns = [
+        [column for column in map(table.column, title.split("|")) if column is not None]
+        for title in (*titles, *optional)
+    ]
     return [
-        (table.where(row), ["" if column is None else row[column] for column in columns])
+        (table.where(row), [next((row[c] for c in choice if row[c]), "") for choice in columns])
         for row in table.body
         if row.cells != table.header.cells and not row[0].startswith("#")
     ]

@@ -12,19 +12,24 @@ from autograder.errors import CourseError
 from autograder.gradebook.roster import Groups, Roster, read_roster, write_roster
 from autograder.gradebook.safekeeping import changing
 from autograder.gradebook.students import group_key
-from autograder.table import read_columns
+from autograder.table import plain_id, read_columns
 from autograder.terminal import print_lines, section
 
-# The other titles are those of the file that Canvas exports for a set of groups.
-COLUMNS = ("group|group_name", "student|canvas_user_id|login_id")
+# The other titles are those of Canvas's export and import (its doc/api/group_category_csv.md).
+COLUMNS = ("group|group_name", "student|canvas_user_id|login_id|user_id")
+IDS = ("canvas_group_id|group_id", "canvas_user_id")
 
 
 def _read(path: Path, roster: Roster, name: str) -> dict[str, list[str]]:
     groups: dict[str, str] = {}
     spelt: dict[str, str] = {}  # "team 1" is "Team 1"
-    for where, (group, who) in read_columns(path, COLUMNS):
+    for where, (group, who, group_id, canvas_id) in read_columns(path, COLUMNS, IDS):
+        if group_id and not group:
+            raise CourseError(f"{where}: group {group_id} has no name. Fill it in.")
         if group:  # Canvas also lists those who are in none
-            student = roster.find(who, name, where)
+            # This column's number is Canvas's, even if it is also someone's SIS id.
+            known = roster.on_canvas(plain_id(who)) if who == canvas_id else None
+            student = known or roster.find(who, name, where)
             group = spelt.setdefault(group_key(group), unicodedata.normalize("NFC", group))
             if groups.setdefault(student.id, group) != group:
                 raise CourseError(f"{where}: {student.label} is in {groups[student.id]} already.")

@@ -136,6 +136,19 @@ def test_canvas_groups(term):
     assert "line 5" in term.refused("groups", "ps1", twice, "--reason", "pairs")
 
 
+def test_canvas_groups_by_whichever_id_a_row_has(term):
+    sheet = GRADEBOOK.replace("0044", "101")  # one student's SIS id is another's Canvas id
+    term.ok("roster", term.write("gradebook.csv", sheet))
+    term.collect({"team1_101_9001_ps1.ipynb": work()})
+    term.grade()
+    rows = "canvas_user_id,user_id,login_id,group_name,canvas_group_id,group_id\n"
+    rows += "101,,,Team 1,,\n,0042,,Team 1,,\n,,croe,Team 1,,\n"
+    term.ok("groups", "ps1", term.write("groups.csv", rows), "--reason", "threes")
+    assert term.filled(sheet) == ["6.00", "6.00", "6.00", ""]
+    nameless = term.write("groups.csv", rows + "104,,,,45,\n")
+    assert "45 has no name" in term.refused("groups", "ps1", nameless, "--reason", "fours")
+
+
 def test_a_moodle_student_is_one_student_all_term(term):
     people = [("Ann Lee", "ann"), ("Ann Lee", "ann2"), ("Bo Wu", "bo")]
     for term.assignment, numbers in (("ps1", (11, 12, 13)), ("ps2", (23, 22, 21))):
