@@ -77,6 +77,9 @@ def _start_afresh(course: Course, name: str) -> str:
     if name == ROSTER:
         write_roster(course, Roster())
         return "The roster starts empty. Read in the class list and any groups again."
+    if name == EXTENSIONS:
+        write_atomically(live_path(course, name), "assignment,student,until,reason\n")
+        return f"{name} starts empty. Enter the extensions again."
     write_atomically(live_path(course, name), "{}")
     return f"Collect the download of {Path(name).stem} again, to say whose each folder is."
 
@@ -108,8 +111,6 @@ def _mend(
     for name, source in sources.items():
         yield from _set_aside(course, name)
         yield _put_back(course, source, name) if source else _start_afresh(course, name)
-    if backups and backups[-1].has(EXTENSIONS) and not live_path(course, EXTENSIONS).exists():
-        yield _put_back(course, backups[-1], EXTENSIONS)
 
 
 def _go_back(course: Course, backup: Backup) -> Iterator[str]:

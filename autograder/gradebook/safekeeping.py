@@ -75,6 +75,8 @@ def _state_fault(course: Course, name: str, last: Backup | None) -> str:
     path = live_path(course, name)
     if not path.exists():
         return "is missing"
+    if name == EXTENSIONS:  # staff edit it, so its reader names what is wrong in it
+        return ""
     if name == SEED:
         if not is_seed(path.read_bytes()):
             return "is damaged"
@@ -92,7 +94,7 @@ def find_faults(course: Course) -> dict[str, str]:
     """What is wrong with each file, by its name in a backup."""
     last, path = next(reversed(read_backups(course)), None), course.gradebook
     faults = {GRADEBOOK: _gradebook_fault(course, path, last)} if path else {}
-    expected = {*state_files(course), *(last.hashes if last else ())} - {GRADEBOOK, EXTENSIONS}
+    expected = {*state_files(course), *(last.hashes if last else ())} - {GRADEBOOK}
     expected |= {f"collected/{a.parent.name}.json" for a in course.attempts.glob(f"*/{ACCOUNT}")}
     if SEED not in expected and course.settings.seed is None and _has_graded(course):
         expected.add(SEED)
@@ -113,7 +115,9 @@ def _advice(course: Course, faults: dict[str, str]) -> str:
     stray = Path(sql.make_url(f"sqlite:///{course.root / GRADEBOOK}").database or "")
     if GRADEBOOK in faults and stray != course.gradebook and stray.is_file():
         advice += f" If {stray} is this course's gradebook, move it to {course.gradebook}."
-    if faults.keys() - {GRADEBOOK}:
+    if EXTENSIONS in faults:
+        advice += " To withdraw every extension, keep the file with only its header."
+    if faults.keys() - {GRADEBOOK, EXTENSIONS}:
         advice += " If this folder is a copy, bring the hidden folder .probbook from the original."
     backups = read_backups(course)
     if all(any(name in backup.hashes for backup in backups) for name in faults):

@@ -218,7 +218,9 @@ def collect(course: Course, name: str, source: Path, request: Request) -> Collec
                 )
             done = Collection(uploads[0].owner.system, course.attempts / name / ACCOUNT)
             times = _times(name, roster, sorting, request, done)
-            taker = Taker(course, name, force=request.force, is_asked_for=bool(request.student))
+            taker = Taker(
+                course, name, request.times, force=request.force, is_asked_for=bool(request.student)
+            )
             _take_all(taker, sorting, times, request, done)
         except ArchiveError as error:
             raise CourseError(f"{source} is refused: it {error}.") from error

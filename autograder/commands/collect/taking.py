@@ -10,6 +10,7 @@ from autograder.gradebook.late.times import read_receipt
 from autograder.intake.choosing import RECEIPTS, SECRET
 from autograder.lms.archives import folder_members
 from autograder.lms.download import Fate, Upload, Work
+from autograder.lms.submission_times import Times
 
 TAKEN = (Fate.NEW, Fate.REPLACED)
 
@@ -19,12 +20,16 @@ def _seconds(time: datetime | None) -> float:
 
 
 class Taker:
-    def __init__(self, course: Course, name: str, *, force: bool, is_asked_for: bool) -> None:
+    def __init__(
+        self, course: Course, name: str, times: Times | None, *, force: bool, is_asked_for: bool
+    ) -> None:
         """`is_asked_for`: a person has named the student, so the work counts whatever its date."""
         self.course, self.name, self.force, self.is_asked_for = course, name, force, is_asked_for
         self.attempts, self.delivery = read_attempts(course, name), Delivery(course, name)
         self.receipts: dict[str, datetime | None] = {}  # as they will stand
         self.moved_times: dict[str, tuple[datetime, datetime]] = {}
+        self.times = times
+        self.had_times = any(a.handed_in and not a.reasons for a in self.attempts.values())
 
     def _as_it_stands(self, student: str, upload: Upload) -> Attempt:
         owner, folder = upload.owner, self.course.submitted(self.name, student)
@@ -81,6 +86,13 @@ class Taker:
             return Fate.REPLACED
         # Unpacking or copying a download can make its dates new.
         return Fate.HELD if date > newest and is_later is None else Fate.OLDER
+
+    def _is_time_expected(self, new: Attempt, fate: Fate) -> bool:
+        """Whether the class has times, so that work without one must not pass as punctual."""
+        if new.system is System.CANVAS:
+            return new.late and bool(self.times or self.had_times)
+        # A table of one's own may list the late alone, but a worksheet has everyone who handed in.
+        return fate in TAKEN and (bool(self.times.worksheet) if self.times else self.had_times)
 
     def _set_time(self, student: str, new: Attempt, time: datetime | None) -> Attempt:
         if time is None or not (self.is_asked_for or _seconds(time) > (new.not_before or 0)):
@@ -142,7 +154,10 @@ class Taker:
             )
         # The LMS's time is not that of work that came by email.
         is_its_time = reason or (not new.reasons and upload.attachment >= new.attachment)
-        self.attempts[student] = self._set_time(student, new, time if is_its_time else None)
+        new = self._set_time(student, new, time if is_its_time else None)
+        if not self.receipts[student] and self._is_time_expected(new, fate):
+            new = replace(new, not_before=new.not_before or 0)
+        self.attempts[student] = new
         return fate
 
     def commit(self) -> None:

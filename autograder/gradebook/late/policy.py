@@ -77,6 +77,12 @@ class LatePolicy:
         self.zone = self.options.zone(assignment)
         extensions = read_extensions(course, assignment, self.zone)
         self.extensions, self.unmatched = by_student(extensions, roster, assignment)
+        for each in extensions:
+            if self.due and isinstance(each.until, datetime) and self.due - each.until > NEXT_TERM:
+                raise CourseError(
+                    f"{each.where}: this extension ends on {each.until:%Y-%m-%d}, long before "
+                    f"{assignment} is due on {self.due:%Y-%m-%d}. Is the year right?"
+                )
         if self.due and self.stored_due and self.due - self.stored_due > NEXT_TERM:
             latest = sql.select(sql.func.max(SUBMISSION.c.timestamp)).join(ASSIGNMENT).where(named)
             if (last := db.scalar(latest)) and abs(last - self.stored_due) < NEXT_TERM:
@@ -101,7 +107,8 @@ class LatePolicy:
         name, roster = self.assignment, self.roster
         people = [roster.owner(name, student), *roster.members(name, student)]
         listed = [each for person in people for each in self.extensions.get(person.id, ())]
-        dates = [self._extended(extension.until) for extension in listed]
+        # The due date may have moved past an extension, which must not then cost anything.
+        dates = [self.due, *(self._extended(extension.until) for extension in listed)]
         if self.due and all(extension.is_for_all for extension in listed):
             dates.append(self.due + self.granted.get(student, timedelta()))
         return max(filter(None, dates), default=None)

@@ -52,6 +52,46 @@ def test_a_resubmission_without_its_time_is_held(term, first, has_old_times):
     assert term.marks() == {"ann-11": 4.8}
 
 
+@pytest.mark.parametrize("has_old_worksheet", [False, True])
+def test_a_latecomer_without_a_time_is_held_if_the_class_has_times(term, has_old_worksheet):
+    ann, files = (11, "Ann", "ann", ON_TIME), {moodle("Ann", 11): work()}
+    times = "--times", term.write("old.csv", worksheet(ann, (12, "Bo", "bo")))
+    term.collect(files, *times, **on(5))
+    files[moodle("Bo", 12)] = work()
+    term.collect(files, *times * has_old_worksheet, **on(7))
+    term.grade()
+    assert term.marks() == {"ann-11": 6, "bo-12": "needs a time"}
+    term.collect(files, *term.times(n12=TWO_DAYS_LATE), **on(7))
+    assert term.marks() == {"ann-11": 6, "bo-12": 4.8}
+
+
+def test_work_that_canvas_flags_is_held_if_the_class_has_times(marked):
+    files = {"roecy_LATE_103_9003_ps1.ipynb": work(), "ottdi_105_9004_ps1.ipynb": work()}
+    files["leeann_101_9001_ps1.ipynb"] = work(essay="So.")
+    files["wubo_LATE_102_9002_ps1.ipynb"] = work()
+    marked.collect(files)
+    marked.grade()
+    assert marked.marks() == {ANN: 9, BO: 4.8, "roecy-103": "needs a time", "ottdi-105": 6}
+    marked.collect(files, *marked.times(n103=DAY_LATE))
+    assert marked.marks()["roecy-103"] == 5.4
+
+
+def test_a_table_of_times_may_list_the_late_alone(term):
+    files = {moodle("Ann", 11): work(), moodle("Bo", 12): work()}
+    term.collect(files, *term.times(n12=DAY_LATE))
+    term.collect(files)
+    term.grade()
+    assert term.marks() == {"ann-11": 6, "bo-12": 5.4}
+
+
+def test_an_extension_never_brings_the_due_date_forward(marked):
+    marked.extend("ps1,102,2027-02-06 18:00")
+    marked.configure('c.Deadlines.due = {"ps1": "2027-02-08 23:59 UTC"}')
+    assert marked.marks()[BO] == 6
+    marked.extend("ps1,101,2026-02-12 18:00")
+    assert "line 2: this extension ends on 2026-02-12" in marked.refused("status", "ps1")
+
+
 def test_a_deleted_folder_does_not_come_back_on_time(marked):
     shutil.rmtree(marked.home / "submitted" / BO)
     files = {"wubo_LATE_102_9002_ps1.ipynb": work()}

@@ -34,6 +34,7 @@ def damage(path, how):
         *((".probbook/collected/ps1.json", how) for how in ("lost", "cut")),
         (".probbook/roster.json", "empty"),
         (".probbook", "lost"),
+        ("extensions.csv", "lost"),
     ],
 )
 def test_damage_stops_every_command_until_it_is_restored(marked, name, how):
@@ -72,6 +73,16 @@ def test_a_loss_with_no_backup(marked, name):
     assert marked.marks()[BO] == 4.8
 
 
+def test_lost_extensions_whose_backup_is_damaged_too(marked):
+    marked.extend("ps1,102,2 days")
+    marked.grade()
+    for path in marked.home.rglob("extensions.csv"):
+        path.unlink()
+    assert "only its header" in marked.refused("status")
+    marked.ok("restore", "--start-afresh")
+    assert marked.marks() == FINAL
+
+
 def test_going_back_and_undoing_that(marked):
     marked.ok("void", "ps1", "why", "--reason", "a slip")
     (number,) = [
@@ -100,10 +111,13 @@ def test_the_history_is_bounded_and_holds_only_changes(marked, monkeypatch):
         assert "formgrader" in marked.refused("new-term", "old")
 
 
-@pytest.mark.parametrize("name", ["ML? 2027", "My%20Course", "a #1 {b}"])
+@pytest.mark.parametrize("name", ["ML? 2027", "My%20Course", "a #1 {b}", "ML [2027]"])
 def test_odd_characters_in_the_courses_path(term, tmp_path, name):
     room = Term(tmp_path / "parent", name)
+    room.write(f"{name}/source/ps1/.ipynb_checkpoints/ps1.ipynb", "the solution")
+    room.write(f"{name}/source/ps1/notes.pyc", "ignored")
     room.ok("release", "ps1")
+    assert [path.name for path in (room.home / "release" / "ps1").iterdir()] == ["ps1.ipynb"]
     room.collect({"leeann_101_9001_ps1.ipynb": work(essay="So.")})
     room.grade()
     room.mark_by_hand(ANN, 3)
