@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import tostring
@@ -43,6 +43,7 @@ LITERAL = re.compile(
 )
 LITERAL_START = re.compile(r"[-+]|#(?!#)")  # of a line: "- 1 for the sign", "# of samples"
 BAR = re.compile(r"(?<!\\)\|")
+FORMULA = re.compile(r"(?<![\w\\])\$(?!\s)[^$`]+(?<!\s)\$(?!\d)")  # and not two prices
 WEB_LINK = ("http://", "https://", "mailto:")
 # Anything else in brackets, such as the end of p[i](x), is no link.
 ADDRESS = re.compile(
@@ -100,15 +101,37 @@ def _unless_literal(rule: BlockRule) -> BlockRule:
     return guarded
 
 
+def _with_named_bars(formula: re.Match[str]) -> str:
+    return formula[0].replace(r"\|", r"\Vert ").replace("|", r"\vert ")
+
+
 def _whole_table(state: rules_block.StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A row with too many bars, as from P(a|b), would lose its last cells. That is no table."""
-    if not rules_block.table(state, start, end, True):
+    """A bar in a formula ends no cell. A row with too many others would lose its last cells."""
+
+    def row(line: int) -> str:
+        text = state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
+        return FORMULA.sub(_with_named_bars, text)
+
+    def apart(rows: list[str]) -> rules_block.StateBlock:
+        block = rules_block.StateBlock("\n".join(rows), state.md, state.env, state.tokens)
+        block.level = state.level
+        return block
+
+    lines = takewhile(
+        lambda line: not state.isEmpty(line) and state.sCount[line] >= state.blkIndent,
+        range(start, end),
+    )
+    rows = list(map(row, islice(lines, 2)))
+    if len(rows) < 2 or "|" not in rows[0] or not rules_block.table(apart(rows), 0, 2, True):
         return False
-    lines = takewhile(lambda line: not state.isEmpty(line), range(start, end))
-    rows = (state.src[state.bMarks[line] : state.eMarks[line]].strip("| ") for line in lines)
-    bars = (len(BAR.findall(row)) for row in rows)
-    most = next(bars)
-    return all(number <= most for number in bars) and rules_block.table(state, start, end, silent)
+    rows += map(row, lines)
+    bars = [len(BAR.findall(text.strip("| "))) for text in rows]
+    if max(bars) > bars[0]:
+        return False
+    if not silent:
+        rules_block.table(table := apart(rows), 0, len(rows), False)
+        state.line = start + table.line
+    return True
 
 
 def _picture(_: Any, tokens: Sequence[Token], place: int, options: Any, env: dict[str, Any]) -> str:

@@ -81,3 +81,11 @@ def test_a_link_into_the_book_needs_its_address():
     text = "[MLE](chapters/03.html#mle)"
     assert page(text, book="https://b.test/{}".format).a["href"].endswith("t/chapters/03.html#mle")
     assert not page(text).a.get("href")
+
+
+def test_bars_in_a_formula_neither_break_a_table_nor_change():
+    rows = ["| $P(a|b)$ | norm |", "|---|---|", r"| $P(b|a)$ | $\|x\|$ |", "| $5 | $10 |"]
+    shown = page("\n".join(["Before", *rows, "", "After"]))
+    cells = [cell.text for cell in shown.select("th, td")]
+    assert cells == ["P(a|b)", "norm", "P(b|a)", "‖x‖", "$5", "$10"]
+    assert [part.text for part in shown.select("p")] == ["Before", "After"]
