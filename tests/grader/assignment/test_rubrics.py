@@ -42,12 +42,39 @@ def test_items_wording_and_notes():
         "+ [+.5 pt] right",
         "- 0,5 pts - right",
         "  - **0.5 points:** right",
+        "* right (0.5 pt)",
+        "1. right: 1/2 point.",
+        "2) right - 0.5 points",
+        "- right **[.5 marks]** ",
+        "- right +0,5 pts",
     ],
 )
 def test_lists_as_people_write_them(line):
     assert listed(slot(f"{line}\r\n\r\n    - for students: look again")) == [
         (0.5, "right", "look again")
     ]
+
+
+def test_points_at_the_end_keep_their_sign_and_wording():
+    cell = slot("- $f(x)$: right (2 pts) For students: Why?\n- long: -1 point\n- late −1 mark")
+    assert listed(cell) == [(2, "$f(x)$: right", "Why?"), (-1, "long", ""), (-1, "late", "")]
+    assert "Why?" not in without_wording(cell)
+
+
+@pytest.mark.parametrize(
+    "line", ["- the line meets 2 points", "- training set: 100 points", "- **Total:** 3 points"]
+)
+def test_other_talk_of_points_is_a_note(line):
+    cell = slot(f"- 3 points: right\n{line}")
+    assert listed(cell) == [(3, "right", "")]
+    assert read_notes(cell) == line
+
+
+@pytest.mark.parametrize("heading", ["- Derivation (3 points)", "- 3 points: derivation"])
+def test_a_subtotal_does_not_count_twice(heading):
+    cell = slot(f"{heading}\n  - 1 point: sets up\n  - solves (2 points)")
+    assert listed(cell) == [(1, "sets up", ""), (2, "solves", "")]
+    assert read_notes(cell) == heading
 
 
 def test_a_code_cell_has_its_list_in_comments():
