@@ -28,8 +28,9 @@ def _settle_all(course: Course, names: list[str]) -> dict[str, Counter[State]]:
 def run(course: Course, arguments: Namespace) -> int:
     names, tls = course.named([]), (arguments.certificate, arguments.key)
     address = Address(arguments.host, arguments.port, arguments.url, *tls)
-    with marking_session(course):
-        _settle_all(course, list(filter(course.students, names)))
+    with marking_session(course) as is_beside_another:
+        if not is_beside_another:
+            _settle_all(course, list(filter(course.students, names)))
         serve(course, address, arguments.name or getuser(), open_browser=not arguments.no_browser)
     handed_in = list(filter(course.students, names))
     settled = _settle_all(course, handed_in)

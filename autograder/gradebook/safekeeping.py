@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,6 +32,7 @@ from autograder.gradebook.roster import parse_roster
 
 SEED, ROSTER = "seed", "roster.json"
 UNFINISHED_TERM = ".unfinished"
+CHECKED = "checked"  # locked while a command works on records that it has checked and copied
 
 
 def _count_results(path: Path) -> int | None:
@@ -153,19 +155,36 @@ def changing(course: Course, command: str) -> Iterator[None]:
         finish_delivery(course)
         course.make_seed()
         back_up(course, f"before {command}")
-        yield
+        try:
+            with locked(course.state / CHECKED):
+                yield
+        finally:
+            (course.state / CHECKED).unlink(missing_ok=True)
         back_up(course, f"after {command}")
 
 
+def _joins_another(course: Course) -> bool:
+    """Wait until no command is running, or one that marking can run beside, such as `grade`."""
+    while is_locked(course.lock):
+        if (course.state / CHECKED).exists() and is_locked(course.state / CHECKED):
+            return True
+        time.sleep(0.1)
+    return False
+
+
 @contextmanager
-def marking_session(course: Course) -> Iterator[None]:
-    """For the marking page, which runs beside other commands and so cannot hold the lock."""
+def marking_session(course: Course) -> Iterator[bool]:
+    """For the marking page, which runs beside other commands and so cannot hold the lock.
+
+    Gives whether one of them is running already.
+    """
     sign = course.state / "marking" / str(os.getpid())
     with locked(sign):
-        with changing(course, "marking"):
-            pass
+        if not (is_beside_another := _joins_another(course)):
+            with changing(course, "marking"):
+                pass
         try:
-            yield
+            yield is_beside_another
         finally:
             if not find_faults(course):
                 back_up(course, "after marking")

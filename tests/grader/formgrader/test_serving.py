@@ -9,6 +9,7 @@ import threading
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
@@ -17,6 +18,7 @@ import trustme
 
 from autograder.errors import CourseError
 from autograder.formgrader.address import Address
+from autograder.gradebook.safekeeping import changing
 from tests.grader.marking_server import PROBBOOK, Desk, Marker, RefusedError, Server
 
 
@@ -110,6 +112,15 @@ def test_an_open_page_saves_once_a_killed_server_is_back(unserved, page):
         server.start()
         desk.says("#status", "Saved: 2 / 4")
     assert "Typed while it was down." in unserved.feedback("bob")
+
+
+def test_the_server_starts_and_saves_while_grade_has_the_course(unserved):
+    server = Server(unserved.shell.home)
+    with ExitStack() as stack, ThreadPoolExecutor() as pool, changing(unserved.course, "grade ps1"):
+        started = pool.submit(stack.enter_context, server)
+        owner = Marker(started.result(timeout=120).link)
+        owner.save(unserved.open("bob", by=owner), 1)
+    assert unserved.points("bob") == 2
 
 
 def test_five_markers_with_grade_running_and_the_server_killed(unserved):
