@@ -62,6 +62,13 @@ class Question:
         return solved and f"````python\n{SOLUTION_MARKER.sub('', solved)}\n````"
 
     @property
+    def whole_test(self) -> str:
+        """The test as it was run, if the student's copy leaves some of it out."""
+        if self.slot is None or not self.is_test or self.assignment.exercises:
+            return ""
+        return "" if self.slot.solved.strip() == self.slot.released.strip() else self.slot.solved
+
+    @property
     def prompt(self) -> str:
         """What was asked: the text above the answer, back to its heading or the last question."""
         if self.slot is None or self.slot.role is Role.TASK:

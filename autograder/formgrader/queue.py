@@ -14,6 +14,7 @@ from autograder.formgrader.answers import Answer, read_answers, read_result, rea
 from autograder.formgrader.office import Office
 from autograder.formgrader.questions import Question
 from autograder.formgrader.team import Marker
+from autograder.formgrader.twins import marked_alike
 from autograder.gradebook.database import GRADE, SUBMISSION
 from autograder.gradebook.hand_marks import MARKING
 from autograder.results import State
@@ -108,6 +109,13 @@ def _in_turn(
             low = max(batch)
 
 
+def _repeats(db: sql.Connection, office: Office, answer: Answer) -> set[str]:
+    """The waiting answers that one save would cover with this one, less the first of them."""
+    ids = [each.id for each in (answer, *marked_alike(answer, office.twins.of(db, answer)))]
+    waiting = office.waiting(db, answer.question)
+    return set(sorted(read_students(db, answer.question, GRADE.c.id.in_(ids), waiting))[1:])
+
+
 def next_answer(
     db: sql.Connection,
     office: Office,
@@ -119,7 +127,10 @@ def next_answer(
     """The next that nobody holds. Also, by marker, one that was passed over as theirs."""
     held, holders, skipped = _held(db, seat), {}, None
     left = after and _work(office, after.question, after.id, after.student)
+    is_skipping, repeats = after and after.mark.needs_marking and not student, set[str]()
     for question, answer_id, who in _in_turn(db, office, questions, student, after):
+        if answer_id in repeats:
+            continue
         work = _work(office, question, answer_id, who)
         if holder := held.get(work) or held.get(answer_id):
             holders[holder] = answer_id
@@ -127,7 +138,11 @@ def next_answer(
             (answer,) = read_answers(db, question, GRADE.c.id == answer_id)
             if not _can_be_marked(db, answer, is_asked_for=bool(student)):
                 continue
-            if work != left:
+            if work == left:
+                skipped = answer
+                continue
+            if is_skipping:  # identical answers are skipped together, as they are marked
+                repeats |= _repeats(db, office, answer)
+            if answer_id not in repeats:
                 return answer, holders
-            skipped = answer
     return skipped, holders

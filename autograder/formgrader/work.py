@@ -22,8 +22,10 @@ from autograder.reports.excerpts import PICTURE_TYPES, ShownCell, data_url, exce
 from autograder.reports.markup import LONGEST_TEXT
 from autograder.results import Mark, Result
 
-MOST_FILES, MOST_WORDS = 20, 3000  # shown in the page; compared word by word
+MOST_FILES, MOST_WORDS = 20, 1500  # shown in the page; compared word by word
 ENCODED = re.compile(r"[A-Za-z0-9+/=]{500,}")
+# A word takes its space with it, so that the longest run of words in common is matched first.
+WORD = re.compile(r" ?\S+|\s+")
 MARKED_WORK = sql.Table(
     "probbook_marked_work",
     MARKING,
@@ -135,13 +137,20 @@ def text_of_last_attempt(answer: Answer) -> str | None:
 
 def differences(old: str, new: str) -> list[tuple[str, str]]:
     """Runs of text, each "same", "del" or "ins"."""
-    before, after = re.findall(r"\s+|\S+", old), re.findall(r"\s+|\S+", new)
+    before, after = WORD.findall(old), WORD.findall(new)
     is_long = len(before) + len(after) > MOST_WORDS
     if is_long:
         before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
     runs = []
-    matcher = difflib.SequenceMatcher(str.isspace, before, after, autojunk=is_long)
+    a_keys, b_keys = (
+        [part if is_long or part.isspace() else part.lstrip() for part in parts]
+        for parts in (before, after)
+    )
+    matcher = difflib.SequenceMatcher(None, a_keys, b_keys, autojunk=is_long)
     for change, a, b, c, d in matcher.get_opcodes():
         gone, come = "".join(before[a:b]), "".join(after[c:d])
+        if change == "replace" and gone[0] == come[0] == " ":
+            runs.append(("same", " "))
+            gone, come = gone[1:], come[1:]
         runs += [("same", come)] if change == "equal" else [("del", gone), ("ins", come)]
     return [(kind, text) for kind, text in runs if text]

@@ -86,10 +86,11 @@ async function send(from, sent) {
     const queue = goesOn ? { ...scope, after: answer, page } : {};
     reply = await ask("save", { ...sent, queue }).finally(() => clearTimeout(slow));
   } catch (error) {
-    keepDraft(answer, draft);
+    const isStale = error instanceof Refusal && error.status === 409;
+    keepDraft(answer, from.isEdited || isStale ? draft : null);
     fields.disabled = false;
     if (focused instanceof HTMLElement) focused.focus();
-    if (!(error instanceof Refusal && error.status === 409)) throw error;
+    if (!(isStale && error instanceof Refusal)) throw error;
     showStatus("");
     await open(answer);
     if (!form?.isInConflict) form?.refuse(`Not saved. ${error.message}`);
@@ -241,10 +242,12 @@ function press(event, target) {
     return source instanceof HTMLElement && perform(KEYS[key], source);
   }
   if (!form || isBusy) return false;
-  if (key === "p" || (digit && !form.items.length)) {
+  // Were a first point, comma or sign dropped, ".5" would be saved as 5.
+  const startsNumber = digit || /^[.,\-−]$/.test(key);
+  if (key === "p" || (startsNumber && !form.items.length)) {
     form.points.focus();
     form.points.select();
-    return key === "p"; // the digit is then typed into the box
+    return key === "p"; // any other key is then typed into the box
   }
   if (key === "c") {
     form.comment.focus();

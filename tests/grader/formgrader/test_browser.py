@@ -36,7 +36,7 @@ def test_an_answer_takes_three_keys_and_fits_the_screen(desk, room, page):
 
 def test_points_that_are_not_valid_are_refused_and_left_as_typed(desk, room, page):
     desk.open(room, "ann", "free")
-    for typed in ("2,5", "1/4", "15"):
+    for typed in ("2,5", "1/4", "15", ",3", "-1"):
         desk.press("Escape", *typed, "Enter")
         desk.says("#refusal", "Not saved. Points")
         expect(page.locator("#mark [name=points]")).to_have_value(typed)
@@ -48,6 +48,22 @@ def test_points_that_are_not_valid_are_refused_and_left_as_typed(desk, room, pag
     page.mouse.wheel(0, -300)
     desk.press("ArrowUp", "Enter")
     assert room.points("ann", "free") == 2
+
+
+def test_points_may_begin_with_their_decimal_point(desk, room):
+    desk.open(room, "ann", "free")
+    desk.press(".", "2", "Enter")
+    assert room.points("ann", "free") == 0.2
+
+
+def test_a_refused_empty_form_is_not_kept_as_unsaved_work(desk, room, page):
+    desk.open(room, "bob")
+    desk.press("Enter")
+    bo = Marker(room.invite("Bo"))
+    bo.save(room.open("bob", by=bo), 1)
+    desk.open(room, "bob")
+    expect(page.locator("#conflict")).to_be_hidden()
+    desk.says("#total", "2 / 4")
 
 
 def test_moving_on_saves_nothing_that_nobody_entered(desk, room, page):

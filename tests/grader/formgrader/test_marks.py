@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder.formgrader import queue
+from autograder.formgrader.work import differences
 from autograder.gradebook.adjustments import Adjustment, Kind, add_adjustment
 from tests.grader.course_shell import CourseShell
 from tests.grader.formgrader.conftest import Marked, cells
@@ -54,6 +55,36 @@ def test_skipping_reaches_every_answer_and_comes_round(room):
         seen.append(room.owner.next("p1/free", after=seen[-1]).id)
     assert len(set(seen)) == 5
     assert seen[-1] == seen[0]
+
+
+def test_identical_answers_are_skipped_together(room):
+    # Placed apart in the queue, whose order is that of the ids.
+    ids = [room.row(student, "why")["id"] for student in ("cy", "ann", "di", "bob")]
+    with room.office.transaction() as db:
+        for place, old in enumerate(ids):
+            db.exec_driver_sql("update grade set id = ? where id = ?", (str(place), old))
+    seen = [room.owner.next("p1/why").id]
+    for _ in range(3):
+        seen.append(room.owner.next("p1/why", after=seen[-1]).id)
+    assert seen == ["0", "1", "3", "0"]
+
+
+def test_items_that_cannot_reach_full_marks_are_pointed_out(room):
+    assert "reach only" not in room.open("ann").text
+    room.owner.edit_item(room.open("ann"), 1, points="1.5")
+    assert "These items reach only 3.5 of 4" in room.open("ann").text
+
+
+def test_a_marker_sees_the_hidden_test_that_an_answer_failed(room):
+    assert "assert squares(11)[-1] == 121" in room.open("bob", "first").text
+
+
+def test_a_word_that_recurs_does_not_make_the_rest_look_changed():
+    rest = "\n\nA prior shrinks it.\n\nThe end."
+    runs = differences(f"The mean is k/n.{rest}", f"A mean is n/k.{rest}")
+    changed = [(kind, text.strip()) for kind, text in runs if kind != "same"]
+    assert changed == [("del", "The"), ("ins", "A"), ("del", "k/n."), ("ins", "n/k.")]
+    assert ("ins", "\n    ") in differences("if a:\nb", "if a:\n    b")
 
 
 def test_a_mark_that_is_not_valid_changes_nothing(room):
