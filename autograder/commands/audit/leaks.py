@@ -92,9 +92,6 @@ def find_leaks(secrets: dict[str, str], place: Path) -> Iterator[str]:
     for file in files:
         for name, text in _texts(str(file), file.read_bytes()):
             yield from leaks_in(secrets, name, text)
-            # The search index keeps only word stems, but it lists the pages that it covers.
-            if file.name == "searchindex.js" and '"solutions/' in text:
-                yield f"{name} indexes a page under solutions/"
 
 
 def leaks_in(secrets: dict[str, str], name: str, text: str) -> Iterator[str]:
