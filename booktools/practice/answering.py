@@ -3,6 +3,7 @@
 import io
 import json
 import linecache
+import re
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
@@ -15,6 +16,7 @@ from probbook.selfcheck import Report
 
 FILE = "<your answer>"
 MOST_PRINTED = 2000
+NO_MODULE = "There is no {} here. The page has NumPy and the standard library."
 
 
 def _stopped(error: BaseException, answer: str) -> Report:
@@ -25,7 +27,7 @@ def _stopped(error: BaseException, answer: str) -> Report:
         number = next((frame.lineno for frame in frames[::-1] if frame.filename == FILE), None)
         what = traceback.format_exception_only(error)[0].strip()
     if isinstance(error, ModuleNotFoundError):
-        what = f"There is no {error.name} here. The page has NumPy and the standard library."
+        what = NO_MODULE.format(error.name)
     line = "".join(answer.splitlines()[number - 1 : number]).strip() if number else ""
     where = f"at line {number}" if number else "before it can be checked"
     return Report(False, f"Your code stops {where}.\n{line}\n{what}".replace("\n\n", "\n"))
@@ -41,9 +43,13 @@ def check_answer(answer: str, cell: str) -> Report:
         if name not in namespace:
             return Report(False, f"Your code must define {name}, as the starter does.")
         exec(definitions, namespace)
-        return eval(call, namespace)
+        report: Report = eval(call, namespace)
     except (Exception, SystemExit) as error:
         return _stopped(error, answer)
+    # An import inside the function fails every example, though the answer may be right.
+    if missing := re.search(r"ModuleNotFoundError: No module named '([\w.]+)'", report.text):
+        return Report(False, NO_MODULE.format(missing[1]))
+    return report
 
 
 def reply(answer: str, cell: str, locate: bool) -> str:

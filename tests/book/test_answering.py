@@ -47,6 +47,7 @@ def question(page, words):
         *("-2.5066", " −2.51 ", "-2,51", "-251%", "-2.51e0", "= -2.51", "-2.51.", "-251/100"),
         *("-sqrt(2*pi)", "-√(2π)", "-(2pi)^0.5", "-np.sqrt(2 * np.pi)", "-(2*PI)**(1/2)"),
         *("-2^2 + 1.49", "1 - 2 - 1.51", "-10.04 / 2 / 2", "-25.1 × 10⁻¹", "-exp(ln 2.51)"),
+        *("θ ≈ -2.51", "-2 51/100", "-2½ - 0.01", "-1.255/½", "-251 out of 100", "-251 per cent"),
     ],
 )
 def test_a_number_is_read_as_people_write_it(tab, text):
@@ -63,7 +64,11 @@ def test_a_number_is_read_as_people_write_it(tab, text):
         ("1601", "wrong", "this is not YAML"),
         ("40", "wrong", "That counts the ones"),
         ("1/0", "wrong", "Not yet"),
-        ("1,600", "neither", "Is that 1600 or 1.600?"),
+        ("1,600", "right", "Right"),
+        ("1600 entries", "right", "Right"),
+        ("n = 40 * 40 = 1600", "right", "Right"),
+        ("n > = 1600", "neither", "Type a number"),
+        ("1600 million", "neither", "Type a number"),
         *((odd, "neither", "Type a number") for odd in ("", "1600 m", "(1600", "1.6.0", "16 00")),
         *((odd, "neither", "Type a number") for odd in ("constructor", "<b>", "(" * 200)),
     ],
@@ -78,6 +83,10 @@ def test_a_number_rounded_too_far_is_called_close(tab):
     assert tone(check_number(question(tab, "What share"), "0.954")) == "right"
     assert "Close" in check_number(question(tab, "What share"), "0.94").inner_text()
     assert "give it exactly" in check_number(question(tab, "99 rows"), "9800").inner_text()
+
+
+def test_a_comma_that_could_be_a_decimal_point_is_asked_about(tab):
+    assert "2507 or 2.507?" in check_number(question(tab, "What is"), "-2,507").inner_text()
 
 
 def test_a_percentage_needs_its_sign(tab):
@@ -106,6 +115,7 @@ def test_tick_boxes_need_every_right_answer_and_no_other(tab):
         (f"{HEAD}return standardise(x, mean, variance)", "wrong", ["RecursionError"]),
         (f"{HEAD}return input()", "wrong", ["EOFError"]),
         (f"import torch\n{RIGHT}", "wrong", ["line 1", "no torch here"]),
+        (f"{HEAD}import scipy.stats", "wrong", ["no scipy here"]),
         ("def standardize(x): pass", "wrong", ["must define standardise"]),
         (f"{RIGHT}\nraise SystemExit", "wrong", ["line 4"]),
         (f"{RIGHT}\nprint(standardise(5, 1, 4))", "right", ["2.0"]),

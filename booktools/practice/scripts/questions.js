@@ -57,9 +57,10 @@ function numberField(question, id, given) {
 
   /** @returns {Judgement} */
   function judge() {
+    const prompt = find(question, ".prompt").innerText;
     let value;
     try {
-      value = readNumber(input.value);
+      value = readNumber(input.value, prompt, right.margin === 0 && Math.abs(right.value) >= 1000);
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
       return { tone: "neither", verdict: error.message };
@@ -78,9 +79,9 @@ function numberField(question, id, given) {
     if (value === Number(right.value.toPrecision(3))) {
       return { tone: "wrong", verdict: "Close. This one is a whole number: give it exactly." };
     }
-    const signed = input.value.trim().endsWith("%");
+    const signed = /(%|per ?cent)[\s.]*$/i.test(input.value);
     // "What percentage?" is answered with its sign as often as without.
-    if (signed && /percentage|per cent\b/i.test(find(question, ".prompt").innerText)) {
+    if (signed && /percentage|per cent\b/i.test(prompt)) {
       const meant = answers.find((answer) => matches(answer, value * 100));
       if (meant) return judged(meant.right, meant.reply);
     }
