@@ -11,7 +11,7 @@ Record = dict[str, Any]
 # Solutions and replies would give answers away, and the rest is not prose.
 UNSEARCHED = """.solution, .answers, .question-hint, .checks, .notebook-offer, .headerlink, script,
 .cell_output pre, details.hide, div.math, .interactive :is(.plot, .control, .readout, details),
-.toctree-wrapper, .caption-number, .package-source > p"""
+.toctree-wrapper, :not(.admonition-title) > .caption-number, .package-source > p"""
 PROSE = "p, dt, tr"
 ALSO = re.compile(r"\s*Also: (.+?)\.(?=\s|$)")
 ABBREVIATED = re.compile(r"(.+) \((.+)\)")
@@ -56,8 +56,8 @@ def _reference(soup: BeautifulSoup) -> Iterator[Record]:
 
 def _sections(soup: BeautifulSoup, in_chapter: bool) -> Iterator[Record]:
     for exercise in soup.select(".exercise"):
-        name = _text(exercise.select(".admonition-title")[0].extract()).strip("()")
-        record = {"kind": "aside", "anchors": [exercise["id"]], "title": f"Exercise: {name}"}
+        title = _text(exercise.select(".admonition-title")[0].extract())
+        record = {"kind": "aside", "anchors": [exercise["id"]], "title": title}
         yield record | _content(exercise.extract())
     for section in reversed(soup.select("section[id]")):
         labels = [label["id"] for label in section.select(":scope > span[id]")]

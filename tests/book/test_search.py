@@ -62,6 +62,7 @@ def test_every_glossary_term_and_synonym_leads_to_its_section(tab, site_url):
         ("MLE", "ch03-mle"),
         ("Mahalanobis", "ch12-shape"),
         ("mahalonobis", "ch12-shape"),
+        ("gausian distribution", "ch09-formula"),
         ("Cholesky", "ch13-sampling"),
         ("conjugate priors", "ch06-beta"),
         ("hyperparameters", "ch06-beta"),
@@ -76,6 +77,11 @@ def test_every_glossary_term_and_synonym_leads_to_its_section(tab, site_url):
 )
 def test_a_loose_query_finds_the_section_too(tab, site_url, query, label):
     assert section_of(site_url, label) in tab.evaluate(SEARCH, query)[:3]
+
+
+@pytest.mark.parametrize("query", ["exercise 10.4", "Ex. 10.4"])
+def test_an_exercise_is_found_by_its_number(tab, query):
+    assert tab.evaluate(SEARCH, query)[0].endswith("#ex-10-gap")
 
 
 @pytest.mark.parametrize("name", ["MixtureOfRegressions", "Gaussian.log_prob"])

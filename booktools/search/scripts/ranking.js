@@ -75,12 +75,26 @@ export function searcher({ terms, places }) {
     return [];
   }
 
+  const names = new MiniSearch({ fields: ["id"] });
+  names.addAll([...new Set([...taught.flatMap(({ keys }) => keys), ...defined.flat()])].map((id) => ({ id })));
+
+  /**
+   * The query's key or, if it has a word that the book never uses, that of a name spelt nearly so.
+   * @param {string} query
+   * @returns {string}
+   */
+  function meant(query) {
+    const typed = key(query);
+    if (names.has(typed) || index.search(query, { prefix: true }).length > 0) return typed;
+    return names.search(typed, { fuzzy: 0.15, maxFuzzy: 2 })[0]?.id ?? typed;
+  }
+
   /**
    * @param {string} query
    * @returns {{term?: Term, hits: Hit[]}}
    */
   return function search(query) {
-    const wanted = key(query);
+    const wanted = meant(query);
     const entry = taught.find(({ keys }) => wanted && keys.includes(wanted));
     // A synonym also finds what the book says under its own name for the thing.
     const queries = [...new Set([...(entry?.term.names.slice(0, 1) ?? []), query])];
@@ -89,7 +103,9 @@ export function searcher({ terms, places }) {
       ({ kind, title, anchors }) => kind === "reference" && [title, anchors[0]].includes(query.trim()),
     );
     const defining = places.filter((_, id) => defined[id].includes(wanted));
-    const first = [...(entry?.where ?? []), ...(wanted ? defining : []), ...named];
+    const number = /^\s*ex[a-z]*\.?\s*(\d+\.\d+)\s*$/i.exec(query)?.[1];
+    const numbered = number ? places.filter(({ title }) => title.startsWith(`Exercise ${number} `)) : [];
+    const first = [...numbered, ...(entry?.where ?? []), ...(wanted ? defining : []), ...named];
     const words = queries.flatMap(wordsIn).flatMap(stems);
     /** @type {Map<Place, string[]>} */
     const hits = new Map(first.map((place) => [place, words]));
