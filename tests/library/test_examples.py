@@ -3,11 +3,14 @@
 import doctest
 import importlib
 import pkgutil
+import sys
 
 import matplotlib.pyplot as plt
 import pytest
+from tqdm import tqdm
 
 import probbook
+from probbook.neural import _progress
 
 MODULES = [module.name for module in pkgutil.walk_packages(probbook.__path__, "probbook.")]
 EXAMPLES = [
@@ -24,7 +27,10 @@ def test_the_examples_are_found():
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
-def test_example_runs_in_an_empty_namespace(example):
+def test_example_runs_in_an_empty_namespace(example, monkeypatch):
+    # On a busy machine a training example would last long enough to show its progress bar.
+    monkeypatch.setattr(_progress, "tqdm", lambda steps, **options: tqdm(steps, disable=True))
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     report = []
     runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
     result = runner.run(example, out=report.append)
