@@ -42,14 +42,17 @@ def flat(rng):
 
 
 @exercise.criterion(
-    "very large or very small units",
+    "very large or very small variances",
     points=0.5,
+    cases=4,
     compare=Close(1e-6, 0),
     split=False,
     unchanged=True,
 )
 def units(rng, case):
-    inputs, unit = flat(rng) if case % 3 == 2 else few(rng, 0), [1e-7, 1e7, 1e7][case % 3]
+    if case % 4 == 3:
+        return few(rng, 0) | {"prior_variance": rng.integers(11, 99) * 1e14}
+    inputs, unit = flat(rng) if case % 4 == 2 else few(rng, 0), [1e-7, 1e7, 1e7][case % 4]
     return {name: value * unit ** (1 + ("variance" in name)) for name, value in inputs.items()}
 
 
@@ -112,6 +115,16 @@ exercise.mistake(
         "    precision = ": (
             "    prior_variance = 1e12 if np.isinf(prior_variance) else prior_variance\n    "
             "precision = "
+        )
+    },
+)
+exercise.mistake(
+    "The variance is found by taking a share away from the prior's. When the prior is far wider "
+    "than the noise, that cancels every digit. Add precisions instead.",
+    {
+        ", 1 / precision": (
+            ", (1 - np.sum(1 / noise_variances) / precision) * prior_variance "
+            "if prior_variance < np.inf else 1 / precision"
         )
     },
 )

@@ -126,6 +126,10 @@ exercise.mistake(
         ),
     },
 )
+exercise.mistake(
+    "The density uses the last bandwidth in the list, whatever its score.",
+    {"np.argmax(scores)": "-1"},
+)
 
 
 @exercise.alternative("loops, with the nearest example factored out")

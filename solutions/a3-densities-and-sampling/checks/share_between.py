@@ -15,7 +15,7 @@ exercise = Exercise(
 exercise.example("within one standard deviation", x=np.array([1.0, 5.0]), low=1.0, high=5.0)
 
 
-@exercise.criterion("a finite interval", points=2)
+@exercise.criterion("a finite interval", points=1.5)
 def finite(rng, case):
     x = rng.choice(np.arange(20, 90), rng.integers(4, 9), replace=False)
     x = x if case % 2 else x / 10
@@ -26,6 +26,12 @@ def finite(rng, case):
 @exercise.criterion("an infinite bound", points=1, cases=2, unchanged=True)
 def one_sided(rng, case):
     return finite(rng, case) | ({"low": -np.inf} if case % 2 else {"high": np.inf})
+
+
+@exercise.criterion("values far from zero", points=0.5, split=False)
+def far(rng):
+    level = rng.uniform(1e7, 2e7)
+    return {name: level + value for name, value in finite(rng, 0).items()}
 
 
 exercise.mistake(
@@ -62,6 +68,11 @@ exercise.mistake(
     "The bounds are scaled by √2 once too often. That factor belongs with erf, and Φ does not "
     "need it.",
     {"np.sqrt(spread)": "np.sqrt(2 * spread)"},
+)
+exercise.mistake(
+    "The variance is the mean square minus the squared mean. Far from zero these two "
+    "nearly cancel, and rounding is all that is left. Subtract the mean first.",
+    {"x.var()": "np.mean(x**2) - x.mean() ** 2"},
 )
 
 

@@ -11,7 +11,7 @@ exercise = Exercise(
     compare=AtMost(1e-6),
     seconds=10,
 )
-DISGUISE = {"cities": [2, 0, 5, 1, 4, 3], "offsets": [4, -7, 1, 9, -3, -6]}
+DISGUISE = {"cities": [2, 0, 5, 1, 4, 3], "offsets": [44, -57, 41, 59, -43, -56]}
 exercise.example("scattered", pattern="scattered", start=0, seed=1, **DISGUISE)
 exercise.example("whole days", pattern="whole days", start=30, seed=2, **DISGUISE)
 exercise.example("outages", pattern="outages", start=60, seed=3, **DISGUISE)
@@ -56,7 +56,7 @@ def year_with(rng, pattern):
         "start": int(rng.integers(365)),
         "seed": int(rng.integers(10**6)),
         "cities": rng.permutation(6).tolist(),
-        "offsets": (rng.choice([-1, 1], 6) * rng.uniform(4, 10, 6)).round(2).tolist(),
+        "offsets": (rng.choice([-1, 1], 6) * rng.uniform(40, 60, 6)).round(2).tolist(),
     }
 
 
@@ -97,6 +97,11 @@ exercise.mistake(
     "This conditions on the readings themselves. What moves the estimate is how far they are from "
     "their means.",
     {"(row - centre)": "row"},
+)
+exercise.mistake(
+    "The days beyond each end are filled with zeros, which then count as readings. Those days are "
+    "unknown.",
+    {"gappy[0], np.nan": "gappy[0], 0"},
 )
 
 

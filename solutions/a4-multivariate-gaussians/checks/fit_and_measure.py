@@ -31,9 +31,12 @@ def typical(rng, case):
     return {"train": train.round(1), "points": points}
 
 
-@exercise.criterion("tiny units", points=1, cases=2, split=False, unchanged=True)
+@exercise.criterion(
+    "a tiny spread, near zero or far from it", points=1, split=False, unchanged=True
+)
 def tiny(rng, case):
-    return {name: table / 1e6 for name, table in typical(rng, case).items()}
+    level = 0 if case % 3 == 1 else rng.integers(5, 10)
+    return {name: level + table / 1e6 for name, table in typical(rng, case).items()}
 
 
 exercise.mistake(
@@ -78,6 +81,11 @@ exercise.mistake(
     "A small constant is added to the covariance before it is inverted. In tiny units it swamps "
     "the data, and the matrix is invertible without it.",
     {"inv(scatter)": "inv(scatter + 1e-9 * np.eye(len(middle)))"},
+)
+exercise.mistake(
+    "The covariance is the mean product minus the product of the means. Far from zero "
+    "these two nearly cancel, and rounding is what is left. Subtract the mean first.",
+    {"np.cov(train.T, bias=True)": "train.T @ train / len(train) - np.outer(*[train.mean(0)] * 2)"},
 )
 
 

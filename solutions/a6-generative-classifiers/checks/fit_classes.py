@@ -33,10 +33,11 @@ def typical(rng, case):
     return {"X": X if case % 3 == 1 else X / 10, "y": y, "k": k}
 
 
-@exercise.criterion("a feature that barely varies", points=1, cases=2, split=False, unchanged=True)
-def narrow(rng):
+@exercise.criterion("a feature that barely varies", points=1, split=False, unchanged=True)
+def narrow(rng, case):
     inputs = typical(rng, 0)
-    return inputs | {"X": inputs["X"] * [1, 1e-6]}
+    level = 0 if case % 3 == 1 else rng.integers(5, 10)
+    return inputs | {"X": inputs["X"] * [1, 1e-6] + [0, level]}
 
 
 exercise.mistake(
@@ -74,6 +75,11 @@ exercise.mistake(
     "A small constant is added to the variances, as libraries do. It swamps a feature that barely "
     "varies.",
     {"rows.var(axis=0)": "rows.var(axis=0) + 1e-9"},
+)
+exercise.mistake(
+    "The variance is the mean square minus the squared mean. Far from zero these two "
+    "nearly cancel, and rounding is all that is left. Subtract the mean first.",
+    {"rows.var(axis=0)": "(rows**2).mean(axis=0) - rows.mean(axis=0) ** 2"},
 )
 
 

@@ -1,6 +1,7 @@
 from autograder.authoring import Close
 
 ACCURACY = Close(rtol=1e-5, atol=1e-5)
+EXTREME_SCORE = 9995  # just inside the range that the exercises state
 
 
 def normal(rng, *shape):

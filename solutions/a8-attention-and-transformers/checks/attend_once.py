@@ -4,7 +4,7 @@ import numpy as np
 
 from autograder.authoring import Exercise
 
-from ._draws import ACCURACY, normal
+from ._draws import ACCURACY, EXTREME_SCORE, normal
 
 if TYPE_CHECKING:
     import torch
@@ -45,10 +45,13 @@ def unmasked(rng, case):
     return inputs | {"allowed": np.ones_like(inputs["allowed"])}
 
 
-@exercise.criterion("huge scores", points=0.5, cases=2, unchanged=True)
+@exercise.criterion("huge scores", points=0.5, unchanged=True)
 def huge(rng, case):
     inputs = masked(rng, case)
     inputs["q"][0], inputs["keys"][:, 0] = 100, (-1) ** case * rng.integers(90, 130)
+    if case % 3 == 2:  # the hidden keys match best, and the others as badly as can be
+        size = round(EXTREME_SCORE * len(inputs["q"]) ** 0.5 / 100, 2)
+        inputs["keys"][:, 0] = np.where(inputs["allowed"], -size, size)
     return inputs
 
 
@@ -87,6 +90,19 @@ exercise.mistake(
     "The scores are exponentiated as they stand, which overflows or underflows when they are "
     "large.",
     {".softmax(dim=0)": ".exp()\n    shares = shares / shares.sum()"},
+)
+exercise.mistake(
+    "Hidden keys get a finite score, and real scores can be as low. Only −∞ is sure to earn no "
+    "weight.",
+    {"-math.inf": "-1e4"},
+)
+exercise.mistake(
+    "The mask comes after the softmax. When a hidden key has by far the largest score, the other "
+    "weights underflow, and rescaling them gives 0/0.",
+    {
+        ".where(allowed, -math.inf).softmax(dim=0)": ".softmax(dim=0) * allowed",
+        "    return": "    shares = shares / shares.sum()\n    return",
+    },
 )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from autograder.authoring import Exercise
 
-from ._draws import ACCURACY, between, normal
+from ._draws import ACCURACY, EXTREME_SCORE, between, normal
 
 if TYPE_CHECKING:
     import torch
@@ -77,10 +77,13 @@ def differentiated(rng):
     return heads(rng, 2, 2) | {"gradients": True}
 
 
-@exercise.criterion("huge scores", points=0.5, cases=2, unchanged=True)
+@exercise.criterion("huge scores", points=0.5, unchanged=True)
 def huge(rng, case):
     inputs = heads(rng, 1, 2)
     inputs["q"][..., 0], inputs["k"][..., 0] = 100, (-1) ** case * between(rng, 90, 130)
+    if case % 3 == 2:  # the last key matches best, and the others as badly as can be
+        size = round(EXTREME_SCORE * inputs["q"].shape[2] ** 0.5 / 100, 2)
+        inputs["k"][..., 0] = [-size, -size, size]
     return inputs
 
 
@@ -130,6 +133,19 @@ exercise.mistake(
 exercise.mistake(
     "The softmax runs over the queries. Each query's weights over the keys should sum to 1.",
     {"dim=2": "dim=1"},
+)
+exercise.mistake(
+    "Hidden keys get a finite score, and real scores can be as low. Only −∞ is sure to earn no "
+    "weight.",
+    {"-math.inf": "-1e4"},
+)
+exercise.mistake(
+    "The mask comes after the softmax. When a hidden key has by far the largest score, the other "
+    "weights underflow, and rescaling them gives 0/0.",
+    {
+        ".masked_fill(distance < 0, -math.inf).softmax(dim=2)": ".softmax(dim=2) * (distance >= 0)",
+        "return weights": "return weights / weights.sum(dim=2, keepdim=True)",
+    },
 )
 
 

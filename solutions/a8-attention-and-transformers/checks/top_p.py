@@ -73,7 +73,7 @@ def extreme(rng, case):
     logits = distinct(rng)
     # The second row's runner-up is more probable than anything in the first.
     logits[0], logits[1] = logits[0] / 20, rng.permutation([2, 1.9, 1.8, -1, -2, -3])
-    logits[:2] += between(rng, 2000, 9000) * np.array([[1], [-1]])
+    logits[:2] += between(rng, 6000, 9000) * np.array([[1], [-1]])
     logits[:, between(rng, 0, 5)] = -np.inf
     if case % 6 == 5:
         return with_p(rng, logits, 0.5)
