@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from autograder.authoring.exercise import Case, Criterion, Exercise
 from autograder.results import CriterionMark
 from autograder.sandbox.failures import Failure
-from autograder.sandbox.outcome import Outcome
+from autograder.sandbox.outcome import EXPLAINED, Outcome
 from autograder.sandbox.runner import Probe
 from probbook.selfcheck import Example
 from probbook.selfcheck.examples import MALFORMED, WRONG_FORM, Mistake, Raised, Suite, Trial
@@ -37,7 +37,13 @@ def _cause(exercise: Exercise, call: Outcome) -> str:
     if call.failure is Failure.FORBIDDEN:
         used = call.message if call.message in exercise.forbid else "a call that you made"
         return f"This exercise does not allow {used}."
-    return ADVICE.get(call.exception) or call.cause()
+    if call.exception in ADVICE:
+        return ADVICE[call.exception]
+    # With none of the student's lines in its traceback, the error may be the probe's own.
+    is_outside = call.failure is Failure.RAISED and exercise.probe_source and not call.trace
+    if is_outside and call.exception not in EXPLAINED:
+        return "The check could not use your answer or its result."
+    return call.cause()
 
 
 def trials_of(

@@ -18,7 +18,7 @@ from probbook.selfcheck.plain import plain
 from probbook.selfcheck.relations import Pair, relation
 from probbook.selfcheck.report import check_suite
 from probbook.selfcheck.simplified import simplified_results
-from probbook.selfcheck.trial import REPEAT
+from probbook.selfcheck.trial import REPEAT, UNCHANGED
 
 CELLS = itertools.count()
 
@@ -217,6 +217,54 @@ def test_an_epsilon_is_named_even_where_removing_it_is_not_enough():
     assert "small constant" not in said(clipped + " + np.sin(z) ** 3", examples)
 
 
+def test_a_required_epsilon_is_not_blamed():
+    right = "def f(v):\n    return 1 / np.sqrt(v + 1e-5)"
+    examples = examples_of(right, lambda r: {"v": r.random(2) / 1e4})
+    assert "small constant" not in said("def f(v):\n    return 1 / (v**0.5 + 1e-5)", examples)
+
+
+@pytest.mark.parametrize("step", [1e-5, 4e-3])
+def test_a_starting_value_that_never_moved_is_not_called_rounded(step):
+    starts = np.random.default_rng(0).uniform(0.1, 1, (4, 3)).round(2)
+    pairs = [Pair(p, p + step * np.sin(99 * p), Close(), {"prior": p}) for p in starts]
+    assert "rounded" not in (relation(pairs) or "")
+
+
+@pytest.mark.parametrize(
+    ("calls", "elsewhere", "is_named"), [(8, 0, True), (4, 0, False), (8, 1e-7, False)]
+)
+def test_a_place_is_named_only_on_many_calls_that_are_exact_elsewhere(calls, elsewhere, is_named):
+    rights = np.random.default_rng(0).uniform(1, 2, (calls, 3))
+    pairs = [Pair(r + np.array([r[1], elsewhere, 0]), r, Close(), {}) for r in rights]
+    assert (relation(pairs) == "is wrong only at index 0") == is_named
+
+
+def test_neither_a_condition_nor_a_harmless_underflow_is_blamed_for_a_logarithm_of_zero():
+    right = "def f(z, a, b):\n    return b + a * np.exp(z) * z"
+    usual = examples_of(right, lambda r: {"z": r.normal(size=2), "a": r.random(), "b": r.random()})
+    huge = examples_of(right, lambda r: {"z": r.normal(-900, 1, 2), "a": r.random(), "b": 0.0}, 3)
+    wrong = """\
+def f(z, a, b):
+    p = np.exp(z)
+    if a > 0:
+        return b + a * p * np.log(p)
+    return np.full(2, b)
+"""
+    hints = said(wrong, usual + huge)
+    assert "logarithm of 0 in line 4" in hints
+    assert "line 3" not in hints
+
+
+def test_a_simplification_is_not_named_if_it_would_spoil_what_is_right():
+    right = "def f(x, a):\n    return x + a"
+    examples = examples_of(right, lambda r: {"x": r.normal(), "a": r.uniform(2, 3)})
+    known = simplified_results(in_cell(right), [example.inputs for example in examples], "")
+    for wrong, is_named in [("x + 0 * a", True), ("x + a * (x > 0)", False)]:
+        answer = in_cell(f"def f(x, a):\n    return {wrong}")
+        hints = " ".join(check_suite(answer, Suite(examples, simplified=known)).hints)
+        assert ("as if `a` were 0" in hints) == is_named
+
+
 def test_an_overflow_is_traced_to_its_line():
     large = examples_of(SOFTMAX, lambda r: {"s": r.normal(900, 1, (2, 2)), "t": 1.0}, 2)
     naive = SOFTMAX.replace(" - scaled.max(axis=1, keepdims=True)", "")
@@ -245,6 +293,21 @@ def test_a_known_mistake_is_claimed_only_if_it_explains_every_failure():
     )
     partly = check(lambda x: unbiased(x) if len(x) > 4 else (0, 0), SAMPLES, mistakes=known)
     assert "n − 1" not in partly.text
+    seldom = check(lambda x: (x.mean(), x.var(ddof=int(len(x) > 4))), SAMPLES, mistakes=known)
+    assert "yours may be another" in seldom.hints[-1]
+
+
+def test_a_sort_in_place_is_not_told_to_sort_first():
+    examples = [
+        Example("typical", e.inputs | {UNCHANGED: True}, e.inputs["x"].min()) for e in SAMPLES
+    ]
+    assert "sorted first" not in said("def f(x):\n    x.sort()\n    return x[0]", examples)
+
+
+def test_a_few_wrong_entries_that_happen_to_miss_the_first_have_no_place():
+    rights = np.random.default_rng(0).uniform(1, 2, (6, 5))
+    pairs = [Pair(r + np.eye(5)[1 + i % 3] * r**2, r, Close(), {}) for i, r in enumerate(rights)]
+    assert relation(pairs) is None
 
 
 def test_a_known_mistake_that_breaks_another_rule_is_not_offered():

@@ -13,7 +13,7 @@ import numpy as np
 
 from probbook.selfcheck.comparison import AtLeast, AtMost, Close, Comparison, numbers_in
 from probbook.selfcheck.examples import Mistake, Raised, Trial
-from probbook.selfcheck.relations import ONE_WAY, Pair, relation
+from probbook.selfcheck.relations import COINCIDENCE, ONE_WAY, Pair, relation
 from probbook.selfcheck.trial import arguments_of
 
 # Equal wrong results identify a mistake once they hold this many different numbers,
@@ -21,8 +21,6 @@ from probbook.selfcheck.trial import arguments_of
 TELLING = 3
 SAMPLE = 200  # entries that are read of each array
 LOOSE = 5e-3  # a tolerance at which different mistakes can agree
-# A property of the inputs is named if it would fit by chance at most this often.
-COINCIDENCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,8 @@ def _evidence(trial: Trial) -> set[float]:
 def known_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match | None:
     """The mistake that gives the same wrong results, if one does.
 
-    Without telling numbers, the mistake must also be right wherever the answer is.
+    It is proven by telling numbers, if it is also right wherever the answer is. With
+    just one of these two signs, it is a guess.
     """
     stops = [place for place, trial in enumerate(trials) if trial.was_stopped]
     known = min(stops, default=len(trials)) + 1  # what follows a stop may not have run
@@ -107,9 +106,8 @@ def known_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match
             weight = sum(1 if x == round(x, 2) else TELLING for x in numbers)
             extra = sum(place < known for place in mistake.results) - len(failed)
             if weight >= TELLING or (len(same) == len(failed) and not extra):
-                matches.append(
-                    (len(failed) - len(same), extra, index, weight >= TELLING)
-                )
+                proven = weight >= TELLING and not extra
+                matches.append((len(failed) - len(same), extra, index, proven))
     if not matches:
         return None
     *_, index, proven = min(matches)

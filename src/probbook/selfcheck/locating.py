@@ -19,7 +19,7 @@ from probbook.selfcheck.examples import STOPPED, Raised, Suite, Trial
 from probbook.selfcheck.repairs import ROUNDS, Repair, Search
 from probbook.selfcheck.simplified import as_if
 from probbook.selfcheck.source import Line, codes_in, own_line
-from probbook.selfcheck.trial import Function, IgnoredGeneratorError
+from probbook.selfcheck.trial import ChangedInputError, Function, IgnoredGeneratorError
 
 SECONDS = 2.0  # of CPU time, for the whole search
 FEWEST_NUMBERS = 4  # to be matched; with fewer, some change would fit by luck
@@ -61,8 +61,11 @@ def _breakdown(
         if shared:
             events = _float_errors(answer, suite, trial)
             shared = [e for e in shared if (e in events) == bool(trial.problem)]
-    for kind, line in shared[:1]:
-        yield f"On just the examples that fail, {FLOAT_ERRORS[kind]} in {line}."
+    # Most underflows are harmless, so the line named is the one where harm is done.
+    harmful = [event for event in shared if event[0] != "underflow"]
+    for kind, line in harmful[:1] or shared[-1:]:
+        before = f"{FLOAT_ERRORS['underflow']}, and then " * (shared[0][0] != kind)
+        yield f"On just the examples that fail, {before}{FLOAT_ERRORS[kind]} in {line}."
 
 
 def _unused(answer: Function) -> Iterator[str]:
@@ -111,15 +114,18 @@ def _mended(search: Search, failed: Sequence[Trial]) -> Iterator[str]:
     if not search.begin():
         return
     repairs = search.repairs(ROUNDS[:1])
-    if not any(repair.removes_epsilon for repair in repairs) and (
-        words := search.misreading()
-    ):
+    # An input that is sorted already would only hide a sort in place.
+    errors = {trial.got.error for trial in failed if isinstance(trial.got, Raised)}
+    is_explained = ChangedInputError.__name__ in errors or any(
+        repair.removes_epsilon for repair in repairs
+    )
+    if not is_explained and (words := search.misreading()):
         yield f"Your answer would be right if {words}."
     constant = None if repairs else search.decisive_constant(failed)
     if constant:
         yield (
             "On every example that fails, your result depends on the small constant in "
-            f"{_where(constant)}. The right result depends on no such choice."
+            f"{_where(constant)}."
         )
     else:
         yield from _in_words(repairs or search.repairs(ROUNDS[1:]))

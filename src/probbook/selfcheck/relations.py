@@ -16,6 +16,9 @@ from probbook.selfcheck.comparison import Close, numbers_in
 # A relation is claimed only on this many different numbers, besides any that it fits.
 EVIDENCE = 2
 ONE_SIDED = 10  # calls that err the same way, before that is more than chance
+SAME_PLACE = 5  # calls that err in the same part of an array, likewise
+# A property of the failures is named if it would fit by chance at most this often.
+COINCIDENCE = 1e-3
 ONE_WAY = "and never the other way"
 CONSTANTS = {
     "π": math.pi,
@@ -242,9 +245,22 @@ def _one_sided(pairs: Sequence[Pair]) -> str | None:
     return None
 
 
+def _is_rounded(pairs: Sequence[Pair], decimals: int) -> bool:
+    """A round starting value that should have moved a little only looks rounded."""
+    if not all(np.array_equal(p.got, p.right.round(decimals)) for p in pairs):
+        return False
+    lost = max(np.nan_to_num(np.abs(p.got - p.right)).max(initial=0) for p in pairs)
+    return lost > 0.1 ** (decimals + 1) and not all(map(_is_an_input, pairs))
+
+
+def _is_an_input(pair: Pair) -> bool:
+    arrays = (numbers_in(value) for value in pair.inputs.values())
+    return any(a is not None and np.array_equal(a, pair.got) for a in arrays)
+
+
 def _imprecise(pairs: Sequence[Pair]) -> str | None:
     for decimals in range(9):
-        if all(np.array_equal(p.got, p.right.round(decimals)) for p in pairs):
+        if _is_rounded(pairs, decimals):
             return f"is rounded to {decimals} decimal places: leave it unrounded"
     if not all(np.allclose(p.got, p.right, 1e-3, _dust(p), True) for p in pairs):
         return None
@@ -286,8 +302,12 @@ def _misplaced(pairs: Sequence[Pair]) -> str | None:
     """Only the order is wrong, or only one part of the array."""
     if _holds(pairs, lambda p: p.agree(np.sort(p.got, None), np.sort(p.right, None))):
         return "has the right numbers in the wrong order"
-    masks = [~pair.compare.accepts(pair.got, pair.right) for pair in pairs]
-    if len(masks) < 3 or sum((~mask).sum() for mask in masks) < 6:
+    # An entry that only just passes is no sign that the fault lies elsewhere.
+    masks = [
+        ~(p.compare.accepts(p.got, p.right) & np.isclose(p.got, p.right, 1e-9, 1e-12))
+        for p in pairs
+    ]
+    if len(masks) < SAME_PLACE:
         return None
     places: dict[str, Callable[[Any], Any]] = {
         "at index 0": lambda wrong: wrong[1:],
@@ -300,9 +320,10 @@ def _misplaced(pairs: Sequence[Pair]) -> str | None:
     }
     for words, rest in places.items():
         try:
-            if not any(rest(mask).any() for mask in masks):
+            chance = math.prod((1 - rest(m).size / m.size) ** m.sum() for m in masks)
+            if chance <= COINCIDENCE and not any(rest(mask).any() for mask in masks):
                 return f"is wrong only {words}"
-        except (ValueError, IndexError, TypeError):  # too few axes
+        except (ValueError, IndexError, TypeError, ZeroDivisionError):  # another shape
             continue
     return None
 

@@ -6,6 +6,7 @@ import copy
 import functools
 import inspect
 import linecache
+import math
 import time
 import tracemalloc
 from collections import defaultdict
@@ -18,6 +19,7 @@ import numpy as np
 
 from probbook.selfcheck import edits
 from probbook.selfcheck.clock import OutOfTime
+from probbook.selfcheck.diagnosis import numbers_of
 from probbook.selfcheck.display import size_of
 from probbook.selfcheck.examples import Example, Raised, Suite, Trial
 from probbook.selfcheck.readings import readings
@@ -105,6 +107,8 @@ class _Editable:
         self.names = [n for n in dict.fromkeys(sum(own, ())) if n.isidentifier()]
         kinds = ast.For | ast.While | ast.FunctionDef
         self.loops = [node for node in ast.walk(tree) if isinstance(node, kinds)]
+        branches = (n for n in ast.walk(tree) if isinstance(n, ast.If | ast.IfExp))
+        self.conditions = {part for n in branches for part in ast.walk(n.test)}
         self.tick = ast.parse("_tick()").body[0]
         # An outer function keeps the free variables free, as in a method's `super()`.
         self.module = ast.parse(f"def _({', '.join(self.code.co_freevars)}): pass")
@@ -132,6 +136,9 @@ class _Editable:
         """`edit` at each place, and then at all the places that read the same."""
         twins = defaultdict(list)
         for place in self.places:
+            # Among so many new conditions, one may steer the examples round a fault.
+            if edit is not ROUNDS[0] and place.node in self.conditions:
+                continue
             yield from ([(place, new)] for new in edit(place.node, self.names))
             if isinstance(place.node, ast.expr) and not isinstance(
                 place.node, ast.Name
@@ -289,7 +296,10 @@ class Search:
         return None
 
     def decisive_constant(self, failed: Sequence[Trial]) -> Repair | None:
-        """A tiny literal, such as an epsilon, that moves every failing result."""
+        """A tiny literal, such as an epsilon, that moves every failing result.
+
+        If shrinking it makes a result worse, the exercise may well call for it.
+        """
         for editable in self.editables:
             tiny = [place for place in editable.places if edits.is_tiny(place.node)]
             for value in dict.fromkeys(place.node.value for place in tiny):
@@ -306,7 +316,13 @@ class Search:
         results = self.suite.run(self.answer, before.example).got, before.got
         if any(isinstance(result, Raised) for result in results):
             return False
-        return before.compare.difference(*results) is not None
+        if before.compare.difference(*results) is None:
+            return False
+        rows = zip(*map(numbers_of, (*results, before.expected)), strict=False)
+        finite = (row for row in rows if all(map(math.isfinite, row)))
+        return bool(
+            sum(abs(new - due) - abs(old - due) for new, old, due in finite) <= 0
+        )
 
     @contextlib.contextmanager
     def isolated(self) -> Iterator[None]:

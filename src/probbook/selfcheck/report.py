@@ -192,8 +192,11 @@ def check_suite(
     if passes < len(trials):
         worst = smallest(trials)
         failure = _failure(answer, suite, worst, printed[id(worst)])
+        match = known_mistake(trials, suite.mistakes)
+        if match and match.proven:  # a simpler question could then fit only by the way
+            suite = replace(suite, simplified={})
         hints = in_order(
-            known_mistake(trials, suite.mistakes),
+            match,
             observations(trials, measured=suite.measure is not None),
             locate(answer, suite, trials),
         ) + [hint] * bool(hint)

@@ -127,6 +127,14 @@ def _same(first: float, second: float) -> bool:
     return math.isclose(first, second, rel_tol=10.0 ** (2 - DIGITS), abs_tol=1e-12)
 
 
+def _would_fail(trial: Trial, simplified: Sequence[float]) -> bool:
+    """Whether a simplification plainly changes a result that the answer has right."""
+    if trial.problem or not simplified:
+        return False
+    pairs = zip(_checksums(trial.got), simplified, strict=False)
+    return not all(math.isclose(*pair, rel_tol=1e-3, abs_tol=1e-3) for pair in pairs)
+
+
 def as_if(trials: Sequence[Trial], known: Checksums) -> Iterator[str]:
     """Name the simplifications that give every wrong output, if those vary enough."""
     failed = {place: trial for place, trial in enumerate(trials) if trial.problem}
@@ -146,6 +154,7 @@ def as_if(trials: Sequence[Trial], known: Checksums) -> Iterator[str]:
             for place, wrong in sums.items()
             for part, (got, right) in wrong.items()
         )
+        and not any(map(_would_fail, trials, rows))
     ]
     # Two simplifications of one input that both fit say the same thing.
     by_input = {words.split()[0]: words for words in reversed(fitting)}
