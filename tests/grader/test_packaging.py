@@ -11,13 +11,11 @@ from pathlib import Path
 import pytest
 
 from autograder.commands.audit.leaks import find_leaks, secrets_of
-from autograder.commands.demo import scratch_course
 from autograder.course import Course
 from autograder.preparation.loading import load
 from tests.grader.support import Classroom
 
 ROOT = Path(__file__).parents[2]
-ASSIGNMENT = "a4-multivariate-gaussians"
 
 
 def run(*words, cwd=None):
@@ -34,7 +32,7 @@ def archives(tmp_path_factory):
     return next(folder.glob("*.whl")), next(folder.glob("*.tar.gz"))
 
 
-def test_neither_archive_holds_a_solution(archives, tmp_path):
+def test_neither_archive_holds_a_solution(archives):
     wheel, sdist = archives
     with zipfile.ZipFile(wheel) as zipped, tarfile.open(sdist) as tarred:
         tops = {name.split("/")[0] for name in zipped.namelist() if ".dist-info" not in name}
@@ -43,9 +41,8 @@ def test_neither_archive_holds_a_solution(archives, tmp_path):
             name for name in tarred.getnames() if {"solutions", "tests"} & {*name.split("/")}
         ]
     course = Course(ROOT)
-    scratch = scratch_course(course, ASSIGNMENT, tmp_path)
     secrets = {
-        k: v for name in course.assignments() for k, v in secrets_of(load(scratch, name)).items()
+        k: v for name in course.assignments() for k, v in secrets_of(load(course, name)).items()
     }
     assert len(secrets) > 100
     assert list(find_leaks(secrets, wheel.parent)) == []

@@ -12,6 +12,7 @@ import psutil
 import pytest
 from nbgrader.api import Gradebook
 
+from autograder.authoring.selfcheck_cell import DATA_ID
 from autograder.commands import grade as grading
 from autograder.commands.grade import print_summary
 from autograder.commands.release import release
@@ -245,9 +246,11 @@ def test_nbgraders_own_commands_use_the_engine(room):
         }
     assert "known mistake" not in room.feedback("ann")
 
-    right = room.hand_in("cy", room.work(bias="Because."))
-    assert "Success!" in command(right.parent, "nbgrader", "validate", right).stdout
     blank = room.course.release("moments") / "moments.ipynb"
+    work = room.work(bias="Because.")
+    work["cells"][:0] = [c for c in json.loads(blank.read_text())["cells"] if c["id"] == DATA_ID]
+    right = room.hand_in("cy", work)
+    assert "Success!" in command(right.parent, "nbgrader", "validate", right).stdout
     failed = command(blank.parent, "nbgrader", "validate", blank).stdout
     assert "VALIDATION FAILED" in failed
     assert "Not attempted yet" in failed

@@ -2,6 +2,8 @@ import signal
 import subprocess
 import time
 
+import pytest
+
 from tests.grader.commands.test_grade import recorded
 from tests.grader.simulated_class import hand_in_class, surprises
 from tests.grader.support import BIN, Classroom, ordinary_notebooks
@@ -21,6 +23,7 @@ def test_damage_to_a_probed_notebook_gives_the_right_mark_or_a_named_refusal(tmp
     assert surprises(room, predictions) == []
 
 
+@pytest.mark.slow
 def test_a_class_of_1000_is_marked_as_predicted_though_the_grader_is_killed_three_times(tmp_path):
     room = Classroom.with_probes(tmp_path)
     predictions = hand_in_class(room, 1000, share_damaged=0.1, seed=2)
