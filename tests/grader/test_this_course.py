@@ -56,6 +56,43 @@ EDITS = {
     "top_p": ("(logits / temperature)", "logits.div_(temperature)", 1),
 }
 
+# Right, but it makes 100,000 calls of its own functions for each input.
+REJECTION_LOOP = """
+import math
+def sample_tail(n, mean, variance, low, rng):
+    edge = (low - mean) / variance**0.5
+    rate = (edge + math.sqrt(edge**2 + 4)) / 2
+    def propose():
+        return edge + rng.exponential(1 / rate)
+    def is_kept(z):
+        return rng.random() < math.exp(-((z - rate) ** 2) / 2)
+    kept = []
+    while len(kept) < n:
+        if is_kept(z := propose()):
+            kept.append(z)
+    return mean + variance**0.5 * np.array(kept)
+"""
+THROUGH_A_HELPER = """
+import helper
+def sample_precision(mean, precision, n, rng):
+    return helper.draw(mean, np.linalg.solve(precision, np.eye(len(mean))), n, rng)
+"""
+HELPER = (
+    "def draw(mean, covariance, n, rng):\n    return rng.multivariate_normal(mean, covariance, n)"
+)
+
+
+def mark_for(exercise, source, folder, **files):
+    (checks,) = ROOT.glob(f"solutions/*/checks/{exercise}.py")
+    name = checks.parents[1].name
+    assignment = load(scratch_course(Course(ROOT), name, folder), name)
+    master = assignment.masters[0]
+    hand_in(assignment, "ann", master, notebook_with(master, {answer_id(exercise): source}))
+    for module, text in files.items():
+        (assignment.course.submitted(name, "ann") / f"{module}.py").write_text(text)
+    (ann,) = grade(assignment.course, name).submissions
+    return next(mark for mark in ann.result.marks if mark.grade_id == exercise)
+
 
 @pytest.fixture(scope="module", params=NAMES)
 def summary(request, tmp_path_factory):
@@ -116,18 +153,21 @@ def test_habits_lose_only_the_points_that_they_bear_on(summary):
 
 @pytest.mark.parametrize("exercise", LOOKUPS)
 def test_looking_up_a_studys_data_earns_nothing(exercise, tmp_path):
-    (checks,) = ROOT.glob(f"solutions/*/checks/{exercise}.py")
-    name = checks.parents[1].name
-    assignment = load(scratch_course(Course(ROOT), name, tmp_path), name)
-    master = assignment.masters[0]
-    work = notebook_with(master, {answer_id(exercise): LOOKUPS[exercise]})
-    hand_in(assignment, "looker", master, work)
-    (looker,) = grade(assignment.course, name).submissions
-    (mark,) = (mark for mark in looker.result.marks if mark.grade_id == exercise)
+    mark = mark_for(exercise, LOOKUPS[exercise], tmp_path)
     assert mark.score == 0
     assert all(
         criterion.example["You gave"] for criterion in mark.criteria
     )  # it ran, and was wrong
+
+
+def test_watching_for_forbidden_calls_costs_a_loop_no_points(tmp_path):
+    assert mark_for("sample_tail", REJECTION_LOOP, tmp_path).score == 6
+
+
+def test_a_forbidden_call_in_a_students_own_module_is_seen(tmp_path):
+    mark = mark_for("sample_precision", THROUGH_A_HELPER, tmp_path, helper=HELPER)
+    assert (mark.score, mark.doubt) == (0, "")
+    assert all("multivariate_normal" in criterion.problem for criterion in mark.criteria)
 
 
 def test_feedback_links_to_sections_that_exist(summary):
