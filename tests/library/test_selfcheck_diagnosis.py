@@ -202,6 +202,15 @@ def f(x):
     assert "line 7 of `Total.of`" in said(source, SAMPLES)
 
 
+def test_a_change_that_never_ends_inside_a_library_does_not_hang_the_search():
+    wrong = MOMENTS.replace("/ len(x)", "/ (len(x) - 1)")
+    assert "line 3" in said(wrong.replace("x.mean()", "np.mean(np.r_[x])"), SAMPLES)
+    endless = in_cell(wrong.replace("x.mean()", "np.mean(joined[x])"))
+    endless.__globals__["joined"] = np.r_
+    report = check_suite(endless, Suite(SAMPLES, seconds=5))
+    assert "Only item 2" in " ".join(report.hints)
+
+
 def test_an_added_epsilon_is_named():
     examples = examples_of("def f(p):\n    return np.log(p)", lambda r: {"p": r.random(2) / 1e9})
     assert "The small constant in line 2" in said(

@@ -140,6 +140,8 @@ def corrections(node: ast.AST) -> Iterator[ast.AST]:
             yield from _calls(node)
         case ast.Tuple(elts=[first, second]):
             yield changed(node, elts=[second, first])
+        case ast.Subscript(value=ast.Attribute(attr=name)) if name.endswith("_"):
+            pass  # NumPy would read a bare `np.c_` as an endless list
         case ast.Subscript(value=whole, ctx=ast.Load()):
             yield whole
         case ast.IfExp(body=body, orelse=orelse):

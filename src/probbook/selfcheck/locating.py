@@ -12,6 +12,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from probbook.selfcheck.clock import OutOfTime, time_limit
 from probbook.selfcheck.comparison import Close
 from probbook.selfcheck.diagnosis import has_broken_down, listed
 from probbook.selfcheck.display import size_of
@@ -22,6 +23,7 @@ from probbook.selfcheck.source import Line, codes_in, own_line
 from probbook.selfcheck.trial import ChangedInputError, Function, IgnoredGeneratorError
 
 SECONDS = 2.0  # of CPU time, for the whole search
+GRACE_SECONDS = 1.0
 FEWEST_NUMBERS = 4  # to be matched; with fewer, some change would fit by luck
 MOST_LINES = 3
 FLOAT_ERRORS = {
@@ -142,6 +144,8 @@ def locate(
     hints = list(_unused(answer)) or list(as_if(trials, suite.simplified))
     if errors == {IgnoredGeneratorError.__name__}:
         return hints
+    # Changed code can run on in a library, where the search does not see the clock.
+    backstop = suite.seconds and seconds + GRACE_SECONDS
     suite = replace(suite, forbid=(), seconds=None)  # both cost time on every call
     # Many changes would lift a study past its target, and none need be the fault.
     is_exact = all(isinstance(trial.compare, Close) for trial in failed)
@@ -150,6 +154,10 @@ def locate(
         hints += _breakdown(answer, suite, trials)
         if is_exact and size_of([trial.expected for trial in trials]) >= FEWEST_NUMBERS:
             search = Search(answer, suite, trials, seconds)
-            with search.isolated():
+            with (
+                search.isolated(),
+                contextlib.suppress(OutOfTime),
+                time_limit(backstop),
+            ):
                 hints += _mended(search, failed)
     return hints
