@@ -186,6 +186,6 @@ def test_a_released_assignment_runs_as_far_as_its_blank_answers(student, name):
     _, rerun = student("pages/assignments", "--allow-errors")
     errors = [out for cell in code_cells(rerun) for out in cell.outputs if "ename" in out]
     assert {error.ename for error in errors} <= {"SelfCheckError", "NotImplementedError"}
-    checks = [cell for cell in code_cells(rerun) if cell.metadata.nbgrader.grade]
+    checks = [cell for cell in code_cells(rerun) if cell.metadata.get("nbgrader", {}).get("grade")]
     assert checks
     assert all("Not attempted yet." in json.dumps(cell.outputs) for cell in checks)
