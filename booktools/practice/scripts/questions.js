@@ -104,6 +104,12 @@ function choiceField(question, id, given) {
   const several = answers.filter((answer) => answer.right).length > 1;
   const type = several ? "checkbox" : "radio";
   const inputs = answers.map((_, i) => element("input", { type, name: id, checked: given[i] === "x" }));
+  answers.forEach(({ option }, i) => {
+    // A screen reader takes no name from maths, which it reads as it moves on from the input.
+    const formulas = findAll(option, ".math").map((formula) => formula.textContent);
+    const isFormula = formulas.join("").trim() === option.textContent?.trim();
+    if (isFormula) inputs[i].ariaLabel = `Formula ${i + 1}`;
+  });
   const group = element(
     "div",
     { className: "choices", role: several ? "group" : "radiogroup" },
