@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from autograder.commands.audit.leaks import find_leaks, secrets_of
+from autograder.commands.audit.leaks import Secrets, secrets_of
 from autograder.course import Course
 from autograder.preparation.loading import load
 from tests.book.built import PAGES, PUBLISHED, ROOT, SITE, files_of, soup
@@ -35,7 +35,7 @@ def test_no_passage_of_a_solution_or_hidden_check():
     for name in course.assignments():
         secrets |= secrets_of(load(course, name))
     assert secrets
-    assert list(find_leaks(secrets, SITE)) == []
+    assert list(Secrets(secrets).in_files(SITE)) == []
 
 
 def test_no_path_of_the_build_machine(contents):

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.assignment.assignment import Assignment
 from autograder.assignment.simulation import hand_in, notebook_with
 from autograder.authoring.markdown_master import answer_id
-from autograder.commands.audit.leaks import find_leaks, leaks_in, secrets_of
+from autograder.commands.audit.leaks import Secrets, secrets_of
 from autograder.commands.audit.scorecard import audit_marking
 from autograder.commands.audit.trials import WORTHLESS
 from autograder.commands.demo import scratch_course
@@ -67,11 +67,12 @@ def audit(
             fresh += [scratch.release(name), *_feedback_on_wrong_work(assignment)]
             # The packed text writes a line break as two characters.
             said = "\0".join(selfchecks).replace("\\n", "\n")
-            leaks += leaks_in(secrets, f"a self-check or a diagnosis in {name}", said)
+            leaks += Secrets(secrets).in_text(f"a self-check or a diagnosis in {name}", said)
         if unknown:
             raise CourseError(f"No exercise of {', '.join(names)} is called {min(unknown)!r}.")
+        sought = Secrets(secrets)
         for place in [*fresh, *published]:
-            leaks += find_leaks(secrets, place)
+            leaks += sought.in_files(place)
     print(
         f"\nSearched for {len(secrets)} secret passages in fresh releases and feedback",
         *published,

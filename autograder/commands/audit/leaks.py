@@ -7,7 +7,8 @@ import json
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from autograder.commands.new import starter_files
 # A passage is whole lines with this many characters, spaces aside. Shorter ones, such as an
 # import or a loop's head, turn up anywhere. A solution shorter than that counts if it is distinct.
 PASSAGE, SHORTEST = 70, 30
+PIECE = SHORTEST // 2  # cut a text into such pieces, and any passage in it covers one whole
 BINARY = (".png", ".jpg", ".webp", ".woff", ".woff2", ".ttf", ".npz", ".gz", ".xz", ".pdf", ".inv")
 DEFINITION = re.compile(r"^ *(?:def|class) .*\n", re.MULTILINE)
 TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
@@ -84,17 +86,27 @@ def _texts(name: str, content: bytes) -> Iterator[tuple[str, str]]:
         yield name, html.unescape(TAG.sub("", text)) if name.endswith(".html") else text
 
 
-def find_leaks(secrets: dict[str, str], place: Path) -> Iterator[str]:
-    """Say which file under `place`, or inside an archive there, holds which secret."""
-    files = (
-        sorted(path for path in place.rglob("*") if path.is_file()) if place.is_dir() else [place]
-    )
-    for file in files:
-        for name, text in _texts(str(file), file.read_bytes()):
-            yield from leaks_in(secrets, name, text)
+class Secrets:
+    """Secret passages, each with where it comes from, to be sought in much text."""
 
+    def __init__(self, origins: Mapping[str, str]) -> None:
+        self.origins = origins
+        self.by_piece = defaultdict(set)
+        for passage in origins:
+            for start in range(PIECE):
+                self.by_piece[passage[start : start + PIECE]].add(passage)
 
-def leaks_in(secrets: dict[str, str], name: str, text: str) -> Iterator[str]:
-    text = squeeze(text)
-    hits = {origin: passage for passage, origin in secrets.items() if passage in text}
-    yield from (f"{name} holds part of {origin}: {hit[:PASSAGE]}" for origin, hit in hits.items())
+    def in_text(self, name: str, text: str) -> Iterator[str]:
+        text = squeeze(text)
+        pieces = (text[start : start + PIECE] for start in range(0, len(text), PIECE))
+        likely = set().union(*(self.by_piece[piece] for piece in self.by_piece.keys() & pieces))
+        hits = {self.origins[passage]: passage for passage in sorted(likely) if passage in text}
+        for origin, hit in hits.items():
+            yield f"{name} holds part of {origin}: {hit[:PASSAGE]}"
+
+    def in_files(self, place: Path) -> Iterator[str]:
+        """Say which file under `place`, or inside an archive there, holds which secret."""
+        for file in sorted(place.rglob("*")) if place.is_dir() else [place]:
+            if file.is_file():
+                for name, text in _texts(str(file), file.read_bytes()):
+                    yield from self.in_text(name, text)

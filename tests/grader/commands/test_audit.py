@@ -9,6 +9,7 @@ from scipy.stats import binom
 
 from autograder.authoring import sampling_tolerance
 from autograder.commands.audit import audit
+from autograder.commands.audit.leaks import PASSAGE, SHORTEST, Secrets
 from autograder.commands.release import release
 from autograder.errors import CourseError
 from tests.grader.support import Classroom
@@ -69,6 +70,15 @@ def test_each_flaw_is_named(tmp_path, capsys):
         "site.zip/page.html holds part of moments/variance-answer",
     ):
         assert finding in said
+
+
+@pytest.mark.parametrize("length", [SHORTEST, PASSAGE])
+def test_a_secret_is_found_wherever_it_starts_and_only_if_whole(length):
+    passage = "".join(map(str, range(100)))[:length]
+    secrets = Secrets({passage: "a solution"})
+    for before in range(PASSAGE):
+        assert len([*secrets.in_text("page", "x" * before + " ".join(passage))]) == 1
+        assert [*secrets.in_text("page", "x" * before + passage[:-1])] == []
 
 
 @pytest.mark.parametrize("n", [100, 2_000])
