@@ -49,7 +49,8 @@ class NoSandboxError(CourseError):
         super().__init__(
             f"This system offers no sandbox ({cause}), so no student code was run. It needs Linux "
             f"5.13 or later with Landlock enabled, and libseccomp. {USE_LINUX} To run students' "
-            "code with all of your own rights instead, pass --no-sandbox."
+            "code with all of your own rights instead, pass --no-sandbox to `probbook grade`, or "
+            "set c.Probbook.sandbox = False."
         )
 
 
