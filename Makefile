@@ -64,7 +64,6 @@ lint: $(INSTALLED) $(SCRIPTS)
 
 test: lint pdf
 	$(BIN)/pytest --numprocesses auto
-	$(BIN)/probbook audit --seeds 2
 	$(BIN)/python -m booktools.practice
 
 test-slow: site

@@ -134,6 +134,7 @@ def test_nothing_is_left_over_from_an_earlier_check(tab):
     expect(check_code(exercise, RIGHT.replace("0.5", "half"))).to_contain_text("NameError")
 
 
+@pytest.mark.slow
 def test_an_endless_loop_can_be_stopped_and_else_stops_by_itself(page, address):
     page.clock.install()
     page.goto(address)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from booktools.practice.source import read_exercises
 from tests.book.answering import check_code, tone
 from tests.book.built import CHAPTERS, ROOT
+from tests.sampled import slow_except
 
 # One call for each question, since a thousand clicks from Python would take minutes.
 ANSWER = """(question, attempts) => attempts.map(given => {
@@ -58,7 +59,7 @@ def answer_code(box, code):
         assert tone(feedback) == "right", feedback.inner_text()
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
+@pytest.mark.parametrize("chapter", slow_except(CHAPTERS, "chapters/09-gaussian"))
 def test_a_chapter_can_be_solved_in_the_page(tab, site_url, chapter):
     exercises = [exercise for exercise in exercises_of(chapter) if exercise.in_page]
     tab.goto(f"{site_url}{chapter}.html")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.commands.audit.leaks import find_leaks, secrets_of
+from autograder.commands.audit.leaks import Secrets, secrets_of
 from autograder.course import Course
 from autograder.preparation.loading import load
 from tests.grader.support import Classroom
@@ -45,7 +45,7 @@ def test_neither_archive_holds_a_solution(archives):
         k: v for name in course.assignments() for k, v in secrets_of(load(course, name)).items()
     }
     assert len(secrets) > 100
-    assert list(find_leaks(secrets, wheel.parent)) == []
+    assert list(Secrets(secrets).in_files(wheel.parent)) == []
 
 
 def test_the_wheel_states_its_terms(archives):
@@ -55,6 +55,7 @@ def test_the_wheel_states_its_terms(archives):
     assert b"License-Expression: BSD-3-Clause" in info["METADATA"]
 
 
+@pytest.mark.slow
 def test_the_wheel_and_a_git_url_each_grade_a_course(archives, tmp_path):
     repository = tmp_path / "repository"
     for name in run("git", "ls-files", cwd=ROOT).splitlines():

@@ -1,7 +1,8 @@
-"""The course's own assignments, as they are set. `probbook audit` proves their checks."""
+"""The course's own assignments, as they are set."""
 
 import pkgutil
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,11 @@ import pytest
 from autograder.assignment.simulation import hand_in, notebook_with
 from autograder.authoring.markdown_master import answer_id
 from autograder.authoring.sources import edited
-from autograder.commands.demo import demo, scratch_course
+from autograder.cli import main
+from autograder.commands.demo import demo
 from autograder.commands.grade import grade
 from autograder.course import Course
-from autograder.preparation.loading import load
+from tests.sampled import slow_except
 
 ROOT = Path(__file__).parents[2]
 NAMES = sorted(path.parent.name for path in ROOT.glob("solutions/*/*.md"))
@@ -82,25 +84,38 @@ HELPER = (
 )
 
 
-def mark_for(exercise, source, folder, **files):
-    (checks,) = ROOT.glob(f"solutions/*/checks/{exercise}.py")
-    name = checks.parents[1].name
-    assignment = load(scratch_course(Course(ROOT), name, folder), name)
-    master = assignment.masters[0]
-    hand_in(assignment, "ann", master, notebook_with(master, {answer_id(exercise): source}))
-    for module, text in files.items():
-        (assignment.course.submitted(name, "ann") / f"{module}.py").write_text(text)
-    (ann,) = grade(assignment.course, name).submissions
-    return next(mark for mark in ann.result.marks if mark.grade_id == exercise)
+@pytest.fixture(scope="module")
+def summary_of(tmp_path_factory):
+    return cache(lambda name: demo(Course(ROOT), name, tmp_path_factory.mktemp("demo"), 4, None))
 
 
-@pytest.fixture(scope="module", params=NAMES)
-def summary(request, tmp_path_factory):
-    return demo(Course(ROOT), request.param, tmp_path_factory.mktemp("demo"), 4, None)
+@pytest.fixture(params=slow_except(NAMES, "a4-multivariate-gaussians"))
+def summary(request, summary_of):
+    return summary_of(request.param)
+
+
+@pytest.fixture
+def mark_for(summary_of):
+    def mark(exercise, source, **modules):
+        (checks,) = ROOT.glob(f"solutions/*/checks/{exercise}.py")
+        assignment = summary_of(checks.parents[1].name).assignment
+        course, master, student = assignment.course, assignment.masters[0], exercise
+        hand_in(assignment, student, master, notebook_with(master, {answer_id(exercise): source}))
+        for module, text in modules.items():
+            (course.submitted(assignment.name, student) / f"{module}.py").write_text(text)
+        (graded,) = grade(course, assignment.name, only=[student]).submissions
+        return next(mark for mark in graded.result.marks if mark.grade_id == exercise)
+
+    return mark
 
 
 def test_there_are_eight():
     assert len(NAMES) == 8
+
+
+def test_they_pass_the_audit_on_two_seeds(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    assert main(["audit", "--seeds", "2", "--jobs", "1"]) == 0
 
 
 def test_each_opens_with_two_warm_ups_and_says_how_long_it_takes(summary):
@@ -151,21 +166,22 @@ def test_habits_lose_only_the_points_that_they_bear_on(summary):
     assert scores == pytest.approx(due)
 
 
-@pytest.mark.parametrize("exercise", LOOKUPS)
-def test_looking_up_a_studys_data_earns_nothing(exercise, tmp_path):
-    mark = mark_for(exercise, LOOKUPS[exercise], tmp_path)
+@pytest.mark.parametrize("exercise", slow_except(LOOKUPS, "fill_gaps"))
+def test_looking_up_a_studys_data_earns_nothing(exercise, mark_for):
+    mark = mark_for(exercise, LOOKUPS[exercise])
     assert mark.score == 0
     assert all(
         criterion.example["You gave"] for criterion in mark.criteria
     )  # it ran, and was wrong
 
 
-def test_watching_for_forbidden_calls_costs_a_loop_no_points(tmp_path):
-    assert mark_for("sample_tail", REJECTION_LOOP, tmp_path).score == 6
+@pytest.mark.slow
+def test_watching_for_forbidden_calls_costs_a_loop_no_points(mark_for):
+    assert mark_for("sample_tail", REJECTION_LOOP).score == 6
 
 
-def test_a_forbidden_call_in_a_students_own_module_is_seen(tmp_path):
-    mark = mark_for("sample_precision", THROUGH_A_HELPER, tmp_path, helper=HELPER)
+def test_a_forbidden_call_in_a_students_own_module_is_seen(mark_for):
+    mark = mark_for("sample_precision", THROUGH_A_HELPER, helper=HELPER)
     assert (mark.score, mark.doubt) == (0, "")
     assert all("multivariate_normal" in criterion.problem for criterion in mark.criteria)
 

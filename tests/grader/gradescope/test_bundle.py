@@ -137,6 +137,7 @@ def test_past_the_deadline_there_are_still_results(container, master):
     assert results["tests"][0]["output"].count("ran out of time") == 1
 
 
+@pytest.mark.slow
 def test_a_solution_too_large_for_the_container_is_not_bundled(tmp_path):
     (tmp_path / "plain").mkdir()
     cells = [answer("big", "", "big = bytearray(700 * 2**20)"), check("test", 1, "assert big")]
@@ -155,6 +156,7 @@ def test_with_no_confinement_nothing_runs(container, master):
     assert "cannot be confined" in container.done.stderr
 
 
+@pytest.mark.slow
 def test_an_ordinary_course_here_and_there(tmp_path):
     (tmp_path / "plain").mkdir()
     write_ordinary(tmp_path / "plain", ordinary_notebooks())

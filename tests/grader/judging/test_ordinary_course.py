@@ -144,6 +144,7 @@ def test_a_solution_that_the_sandbox_blocks_stops_grading_until_it_is_allowed(tm
 
 
 @pytest.mark.parametrize(("line", "ready"), [("x.sum().backward()", True), ("x.sum()", False)])
+@pytest.mark.slow
 def test_torchs_compiler_is_preloaded_only_for_work_with_gradients(tmp_path, line, ready):
     cells = [
         new_code_cell(f"import sys, torch\nx = torch.ones(1, requires_grad=True)\n{line}"),
