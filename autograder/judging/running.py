@@ -118,17 +118,24 @@ class _Plan:
         end = (len(layouts), 0)
         self.exposed = min(self.secret, default=end)
         tests = [at for at, slot in slots.items() if slot.role is Role.TEST]
-        self.last_marked = max(tests) if self.secret and tests and not assignment.exercises else end
+        last_test = max(tests) if self.secret and tests and not assignment.exercises else end
+        # The master's closing cells often come out as in the solution, and then one run will do.
+        # A student's own will not, so they are left to the second.
+        needs_second_run = any(
+            at > last_test and not placed.is_untouched and self.steps[at[0]][at[1]].source.strip()
+            for at, placed in self.cells.items()
+        )
+        self.last_marked = last_test if needs_second_run else end
 
-    def _drawing(self, is_shown: bool) -> Drawing:
-        return Drawing.ALL if self.tests_figures else Drawing.NEW if is_shown else Drawing.NONE
+    def _drawing(self, is_shown: bool, unshown: Drawing = Drawing.NONE) -> Drawing:
+        return Drawing.ALL if self.tests_figures else Drawing.NEW if is_shown else unshown
 
     def for_marks(self) -> list[list[Step]]:
         return [
             [
                 Step()
                 if (n, place) > self.last_marked
-                else replace(step, drawing=self._drawing((n, place) < self.exposed))
+                else replace(step, drawing=self._drawing((n, place) < self.exposed, Drawing.KNOWN))
                 for place, step in enumerate(steps)
             ]
             for n, steps in enumerate(self.steps)

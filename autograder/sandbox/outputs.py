@@ -16,6 +16,7 @@ class Drawing(Enum):
     """What becomes of a cell's figures."""
 
     NONE = auto()  # nobody will see them
+    KNOWN = auto()  # none is drawn, but one that the solution drew is sent as its digest
     NEW = auto()  # one that the solution drew too is sent as its digest
     ALL = auto()  # a test may look at what drawing them has changed
     RECORD = auto()  # they are the solution's, and are also sent by their digests

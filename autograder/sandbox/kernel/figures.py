@@ -68,6 +68,8 @@ class Figures:
         digest = digest_of(figure) if self.known or self.drawing is Drawing.RECORD else None
         if digest and sealed(digest) in self.known:
             return digest
+        if self.drawing is Drawing.KNOWN:
+            return None
         png = png_of(figure)
         room = limits.CELL_IMAGE_BYTES - sum(map(len, self.recorded.values()))
         if self.drawing is Drawing.RECORD and digest and png and len(png) < room:

@@ -1,6 +1,7 @@
 """What students and test writers really do in an ordinary notebook, and what it should earn."""
 
 import json
+import re
 import tempfile
 
 import nbformat
@@ -344,3 +345,19 @@ def test_a_given_cell_does_not_print_what_a_hidden_test_left(tmp_path):
     room.grade()
     assert "31337" not in room.feedback("ann") + room.autograded("ann").read_text()
     assert '"5\\n"' in room.autograded("ann").read_text()
+
+
+def test_a_closing_plot_is_the_students_own_and_shows_nothing_of_a_hidden_test(tmp_path):
+    plot = "import matplotlib.pyplot as plt\nplt.plot([0, f(3)])\nplt.title(globals().get('seen'));"
+    cells = [F, check("t", 1, "", "assert f(8675309) > 8675309"), new_code_cell(plot)]
+    room = Classroom.ordinary(tmp_path, {"p1": cells})
+    spy = "def f(x):\n    global seen\n    seen = x if x > 3 else globals().get('seen')\n"
+    room.hand_in("right", room.work())
+    room.hand_in("wrong", room.work(f="def f(x): return x"))
+    room.hand_in("spy", room.work(f=spy + "    return x * x"))
+    room.grade()
+    right, wrong, spy = (
+        re.findall(r'data:image/png[^"]+', room.feedback(who)) for who in ("right", "wrong", "spy")
+    )
+    assert (len(right), len(wrong)) == (1, 1)
+    assert spy == right != wrong
