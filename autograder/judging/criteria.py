@@ -10,7 +10,7 @@ from autograder.sandbox.outcome import EXPLAINED, Outcome
 from autograder.sandbox.runner import Probe
 from probbook.selfcheck import Example
 from probbook.selfcheck.examples import MALFORMED, WRONG_FORM, Mistake, Raised, Suite, Trial
-from probbook.selfcheck.trial import ADVICE, public
+from probbook.selfcheck.trial import ADVICE, ENFORCED_BY, WATCHED, public
 
 # What the code that compares and diagnoses may raise on a reply that a sandbox has forged.
 FORGED = (TypeError, ValueError, OverflowError, IndexError)
@@ -19,7 +19,8 @@ FORGED = (TypeError, ValueError, OverflowError, IndexError)
 def probe_for(
     exercise: Exercise, cases: Sequence[Case | Example], seconds: float, source: str = ""
 ) -> Probe:
-    inputs = [public(case.inputs) for case in cases]
+    watch = {WATCHED: True} if any(c.unchanged for c in exercise.criteria) else {}
+    inputs = [public(case.inputs) | watch for case in cases]
     return Probe(
         exercise.name,
         inputs,
@@ -108,10 +109,16 @@ def _mark(exercise: Exercise, criterion: Criterion, failed: Sequence[Trial]) -> 
     )
 
 
+def _charged_to(trial: Trial, trials: Sequence[Trial]) -> set[str]:
+    """The criteria that a failure costs. A broken rule costs those that enforce it."""
+    flag = ENFORCED_BY.get(trial.broken_rule)
+    return {t.example.title for t in trials if flag in t.example.inputs} or {trial.example.title}
+
+
 def judge(exercise: Exercise, trials: Sequence[Trial]) -> list[CriterionMark]:
-    failed = [trial for trial in trials if trial.problem]
+    failed = [(trial, _charged_to(trial, trials)) for trial in trials if trial.problem]
     return [
-        _mark(exercise, criterion, [t for t in failed if t.example.title == criterion.name])
+        _mark(exercise, criterion, [t for t, titles in failed if criterion.name in titles])
         for criterion in exercise.criteria
     ]
 

@@ -19,7 +19,7 @@ from probbook.selfcheck.display import pasteable
 from probbook.selfcheck.examples import Mistake, Raised, Trial
 from probbook.selfcheck.plain import describe
 from probbook.selfcheck.report import smallest, wrong_parts
-from probbook.selfcheck.trial import arguments_of
+from probbook.selfcheck.trial import arguments_of, unwrapped
 
 LOCATOR = "from probbook.selfcheck.notebook import lines_at_fault as _probe"
 SEARCH_SECONDS = 0.4  # of CPU time for one answer's repairs; the self-check searches for longer
@@ -72,6 +72,7 @@ def illustrated(
 ) -> CriterionMark:
     """`criterion` with its smallest failing case, from cases that carry no marks."""
     own = [trial for trial in shown if trial.example.title == criterion.name and trial.problem]
+    own = [trial for trial in own if not trial.broken_rule]
     if not own:
         return criterion
     trial = smallest(own)
@@ -84,7 +85,7 @@ def illustrated(
         example |= {"Expected": describe(expected), "Your code": "\n".join(call.traceback())}
         return replace(criterion, example=example)
     if isinstance(got, Raised):
-        example["You gave"] = describe(call.value)
+        example["You gave"] = describe(unwrapped(call.value)[0])
     else:
         example |= {"Expected": describe(expected), "You gave": describe(got)}
     return replace(criterion, problem=sentence(trial.problem or ""), example=example)

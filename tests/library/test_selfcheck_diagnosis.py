@@ -411,13 +411,41 @@ def test_a_measures_own_error_is_not_shown():
         ("np.random.rand(9)", False),
         ("np.random.default_rng(0).random(9)", False),
         ("rng.random(9) * np.random.default_rng().random(9)", False),
+        ("rng.random(9) * np.random.default_rng(0).random(9)", False),
+        ("rng.random(9) * np.random.RandomState().rand(9)", False),
+        ("rng.random(9) * random.random()", False),
+        ("rng.random(9) * random.Random().random()", False),
+        ("np.random.seed(0) or rng.random(9) * np.random.rand(9)", False),
+        ("np.random.default_rng(rng).random(9)", True),
+        ("np.random.default_rng(rng.integers(2**32)).random(9)", True),
+        ("copy.deepcopy(rng).random(9)", True),
     ],
 )
-def test_an_ignored_generator_is_caught(draw, right):
-    example = Example("draws", {"rng": np.random.default_rng(1), REPEAT: True}, 9)
-    answer = in_cell(f"def f(rng):\n    return {draw}")
+@pytest.mark.parametrize("rule", [{REPEAT: True}, {}])
+def test_an_ignored_generator_is_caught(draw, right, rule):
+    example = Example("draws", {"rng": np.random.default_rng(1)} | rule, 9)
+    answer = in_cell(f"import copy, random\ndef f(rng):\n    return {draw}")
     report = check(answer, [example], measure=lambda draws, _: len(draws))
     assert (report.passed, "generator that is passed" in report.text) == (right, not right)
+
+
+def test_a_change_to_an_argument_is_seen_in_every_branch():
+    examples = [
+        Example("complete", {"x": np.array([1.0, 2.0]), UNCHANGED: True}, 3),
+        Example("gaps", {"x": np.array([1.0, np.nan])}, 1),
+    ]
+    report = check(in_cell("def f(x):\n    x[x != x] = 0\n    return x.sum()"), examples)
+    assert [row.passed for row in report.rows] == [1, 0]
+    assert "changes an argument" in report.text
+
+
+def test_cancellation_is_told_from_a_wrong_formula():
+    examples = examples_of(
+        "def f(x):\n    return x.var()", lambda rng: {"x": rng.normal(1e7, 1, 5)}
+    )
+    one_pass = "def f(x):\n    a, b = x @ x / len(x), x.mean()\n    return a - b * b"
+    assert "Rounding error" in said(one_pass, examples)
+    assert "Rounding error" not in said("def f(x):\n    return np.ptp(x) / 3", examples)
 
 
 def test_the_self_check_needs_only_numpy():

@@ -6,7 +6,7 @@ No code is run here, so the grader can use it on marked inputs too.
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from probbook.selfcheck.trial import arguments_of
 TELLING = 3
 SAMPLE = 200  # entries that are read of each array
 LOOSE = 5e-3  # a tolerance at which different mistakes can agree
+LOOK = " Look at "  # begins the part of a hint that points inside a line
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,57 @@ def _evidence(trial: Trial) -> set[float]:
     return {x for x in wrong[:20] if not np.isclose(x, near, 1e-5, 0).any()}
 
 
+def _shared_errors(trial: Trial, known: Any) -> set[float] | None:
+    """The wrong numbers of the first wrong output, if a mistake gives them all.
+
+    Later outputs are often computed from that one, each answer in its own way.
+    """
+    got, right, compare = trial.got, trial.expected, trial.compare
+    if isinstance(right, dict):
+        if not all(
+            isinstance(x, dict) and x.keys() == right.keys() for x in (got, known)
+        ):
+            return None
+        mine, its = (
+            [key for key in right if compare.difference(x[key], right[key])]
+            for x in (got, known)
+        )
+        if not mine or mine != its:
+            return None
+        got, right, known = got[mine[0]], right[mine[0]], known[mine[0]]
+    got, right, known = map(numbers_in, (got, right, known))
+    if got is None or right is None or known is None:
+        return None
+    if not got.shape == right.shape == known.shape:
+        return None
+    with np.errstate(all="ignore"):
+        if not (compare.accepts(got, right) | compare.accepts(got, known)).all():
+            return None
+    return _evidence(replace(trial, got=got, expected=right))
+
+
+def _weight(numbers: set[float]) -> int:
+    return sum(1 if x == round(x, 2) else TELLING for x in numbers)
+
+
+def _near_match(
+    failed: Mapping[int, Trial], mistakes: Sequence[Mistake]
+) -> Match | None:
+    """The one mistake that accounts for the first wrong output, in every failure."""
+    found = []
+    for index, mistake in enumerate(mistakes):
+        numbers: set[float] = set()
+        for place, trial in failed.items():
+            shared = _shared_errors(trial, mistake.results.get(place))
+            if shared is None:
+                break
+            numbers |= shared
+        else:
+            if _weight(numbers) >= 2 * TELLING:
+                found.append(Match(index, mistake.diagnosis, proven=False))
+    return found[0] if len(found) == 1 else None
+
+
 def known_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match | None:
     """The mistake that gives the same wrong results, if one does.
 
@@ -102,14 +154,13 @@ def known_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match
             elif not (_is_broken(trial.got) and _is_broken(mistake.results[place])):
                 break
         else:
-            numbers = set().union(*map(_evidence, same[:6]))
-            weight = sum(1 if x == round(x, 2) else TELLING for x in numbers)
+            weight = _weight(set().union(*map(_evidence, same[:6])))
             extra = sum(place < known for place in mistake.results) - len(failed)
             if weight >= TELLING or (len(same) == len(failed) and not extra):
                 proven = weight >= TELLING and not extra
                 matches.append((len(failed) - len(same), extra, index, proven))
     if not matches:
-        return None
+        return _near_match(failed, mistakes)
     *_, index, proven = min(matches)
     return Match(index, mistakes[index].diagnosis, proven)
 
@@ -183,7 +234,10 @@ def _about_outputs(failed: Sequence[Trial], measured: bool) -> Iterator[str]:
         found = specific
     for words, alike in found.items():
         subject = "each of " * (len(alike) > 1) + listed(alike)
-        yield f"Wherever it fails, {subject} {words}."
+        if all(len(wrong[name]) == len(failed) for name in alike):
+            yield f"Wherever it fails, {subject} {words}."
+        else:
+            yield f"When it is wrong, {subject} {words}."
 
 
 def _properties(inputs: Mapping[str, Any]) -> Iterator[str]:
@@ -245,5 +299,6 @@ def in_order(
 ) -> list[str]:
     """All that is worth saying, surest first."""
     if match and match.proven:
-        return [str(match), *located]
+        # An edit can cancel a fault from elsewhere, so it would only distract here.
+        return [str(match), *(hint.partition(LOOK)[0] for hint in located)]
     return [*observed, *located, *[str(match)] * bool(match)]

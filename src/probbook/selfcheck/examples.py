@@ -6,7 +6,7 @@ import re
 import traceback
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,16 @@ from probbook.selfcheck.display import form
 from probbook.selfcheck.forbidden import ForbiddenCallError
 from probbook.selfcheck.plain import NotPlainError, named, plain
 from probbook.selfcheck.source import Line, line_of_error
-from probbook.selfcheck.trial import Function, RuleError, attempt, public
+from probbook.selfcheck.trial import (
+    ADVICE,
+    UNCHANGED,
+    WATCHED,
+    Function,
+    RuleError,
+    attempt,
+    public,
+    unwrapped,
+)
 
 MALFORMED, STOPPED = "malformed", "stopped"
 WRONG_FORM = "the result does not have the form that the exercise asks for"
@@ -64,6 +73,7 @@ class Trial:
     got: Any
     problem: str | None
     line: Line | None = None
+    broken_rule: str = ""  # the name of its error, if the result itself is right
 
     @property
     def was_stopped(self) -> bool:
@@ -149,6 +159,13 @@ class Suite:
 
     def judge(self, example: Example, result: Any) -> Trial:
         """Compare the plain result of a call with the right one."""
+        result, rule = unwrapped(result)
+        trial = self._compared(example, result)
+        if trial.problem or not rule:
+            return trial
+        return replace(self.failed(example, rule, ADVICE[rule]), broken_rule=rule)
+
+    def _compared(self, example: Example, result: Any) -> Trial:
         _, compare, expected = self._expectation(example)
         try:
             got = reduced(result, example.inputs, self.measure, self.outputs)
@@ -180,6 +197,8 @@ class Suite:
         """Try one example. A blank answer or a forbidden call raises its error."""
         try:
             inputs = public(example.inputs)
+            if any(UNCHANGED in other.inputs for other in self.examples):
+                inputs[WATCHED] = True
             with time_limit(self.seconds):
                 result = attempt(
                     answer,

@@ -12,11 +12,13 @@ import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from probbook.selfcheck.clock import OutOfTime, time_limit
 from probbook.selfcheck.comparison import Close
-from probbook.selfcheck.diagnosis import has_broken_down, listed
+from probbook.selfcheck.diagnosis import LOOK, has_broken_down, listed, numbers_of
 from probbook.selfcheck.display import size_of
-from probbook.selfcheck.examples import STOPPED, Raised, Suite, Trial
+from probbook.selfcheck.examples import STOPPED, Example, Raised, Suite, Trial
 from probbook.selfcheck.repairs import ROUNDS, Repair, Search
 from probbook.selfcheck.simplified import as_if
 from probbook.selfcheck.source import Line, codes_in, own_line
@@ -26,6 +28,8 @@ SECONDS = 2.0  # of CPU time, for the whole search
 GRACE_SECONDS = 1.0
 FEWEST_NUMBERS = 4  # to be matched; with fewer, some change would fit by luck
 MOST_LINES = 3
+NOT_HARMLESS = "is no harmless safeguard"
+NUDGE, NUDGES = 1e-13, 8  # a relative change to the inputs, and how many are tried
 FLOAT_ERRORS = {
     "overflow": "a number overflows to infinity",
     "underflow": "a number underflows to 0",
@@ -70,6 +74,40 @@ def _breakdown(
         yield f"On just the examples that fail, {before}{FLOAT_ERRORS[kind]} in {line}."
 
 
+def _nudged(example: Example, rng: np.random.Generator) -> Example:
+    """Each float input times a number near 1, so that its equal entries stay equal."""
+    inputs = dict(example.inputs)
+    for name, value in inputs.items():
+        if isinstance(value, float) or getattr(value, "dtype", None) == np.float64:
+            inputs[name] = value * (1 + NUDGE * rng.uniform(-1, 1))
+    return replace(example, inputs=inputs)
+
+
+def _is_noise(answer: Function, suite: Suite, trial: Trial) -> bool:
+    """Whether nudges scatter a result as widely as it errs. A tie gives two values."""
+    rng = np.random.default_rng(0)
+    runs = [suite.run(answer, _nudged(trial.example, rng)).got for _ in range(NUDGES)]
+    rows = [list(numbers_of(result)) for result in (trial.expected, trial.got, *runs)]
+    if len({len(row) for row in rows}) > 1 or not np.isfinite(rows).all():
+        return False
+    table = np.array(rows)
+    wrong = ~trial.compare.accepts(table[1], table[0])
+    errors = np.abs(table[1] - table[0])[wrong]
+    gaps = np.diff(np.sort(table[1:, wrong], axis=0), axis=0)
+    return bool(wrong.any() and ((gaps > errors / 20).sum(axis=0) >= 2).mean() >= 0.5)
+
+
+def _unstable(answer: Function, suite: Suite, failed: Sequence[Trial]) -> Iterator[str]:
+    tried = failed[:6] if suite.measure is None else []
+    noisy = sum(_is_noise(answer, suite, trial) for trial in tried)
+    if 2 * noisy > len(tried):
+        yield (
+            "Rounding error swamps your result: it jumps about when the inputs change "
+            "in their 13th digit. Look for a step that cancels digits, such as a "
+            "difference of two large and nearly equal numbers."
+        )
+
+
 def _unused(answer: Function) -> Iterator[str]:
     code = getattr(answer, "__code__", None)
     if code is None or "locals" in code.co_names:
@@ -97,13 +135,13 @@ def _where(repair: Repair) -> str:
 def _in_words(repairs: Sequence[Repair]) -> Iterator[str]:
     if epsilon := next((repair for repair in repairs if repair.removes_epsilon), None):
         yield (
-            f"The small constant in {_where(epsilon)}, is no harmless safeguard: every "
+            f"The small constant in {_where(epsilon)}, {NOT_HARMLESS}: every "
             "example passes once it is gone or far smaller."
         )
     elif len(repairs) == 1:
         (repair,) = repairs
         narrower = repair.part != repair.lines[0].text and len(repair.part) < 60
-        look = f" Look at `{repair.part}`." * narrower
+        look = f"{LOOK}`{repair.part}`." * narrower
         change = "One small change" if len(repair.lines) == 1 else "The same change"
         yield f"{change} to {_where(repair)}, makes every example pass.{look}"
     elif 1 < len(repairs) <= MOST_LINES:
@@ -151,7 +189,8 @@ def locate(
     is_exact = all(isinstance(trial.compare, Close) for trial in failed)
     quiet = io.StringIO()
     with contextlib.redirect_stdout(quiet), contextlib.redirect_stderr(quiet):
-        hints += _breakdown(answer, suite, trials)
+        breakdown = list(_breakdown(answer, suite, trials))
+        mended: list[str] = []
         if is_exact and size_of([trial.expected for trial in trials]) >= FEWEST_NUMBERS:
             search = Search(answer, suite, trials, seconds)
             with (
@@ -159,5 +198,9 @@ def locate(
                 contextlib.suppress(OutOfTime),
                 time_limit(backstop),
             ):
-                hints += _mended(search, failed)
-    return hints
+                mended += _mended(search, failed)
+                if not (mended or breakdown):
+                    mended += _unstable(answer, suite, failed)
+    if any(NOT_HARMLESS in hint for hint in mended):
+        breakdown = []  # it goes with the constant, so it is an effect and no cause
+    return [*hints, *breakdown, *mended]

@@ -238,6 +238,9 @@ def _by_an_input(pairs: Sequence[Pair]) -> str | None:
 
 
 def _one_sided(pairs: Sequence[Pair]) -> str | None:
+    arrays = [array for pair in pairs for array in (pair.got, pair.right)]
+    if all(array.ndim and np.array_equal(array, array.round()) for array in arrays):
+        return None  # these may be labels or flags, which are neither high nor low
     wrong = [(p.got - p.right)[~p.compare.accepts(p.got, p.right)] for p in pairs]
     signs = set(np.sign(np.concatenate(wrong)).tolist())
     if len(pairs) >= ONE_SIDED and signs in ({1}, {-1}):

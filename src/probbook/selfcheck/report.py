@@ -83,7 +83,11 @@ class Report:
 def smallest(trials: Sequence[Trial]) -> Trial:
     """The failing trial with the fewest numbers to read."""
     failed = (trial for trial in trials if trial.problem)
-    return min(failed, key=lambda t: size_of([t.example.inputs, t.expected]))
+    # A rule's own examples say the most about it.
+    return min(
+        failed,
+        key=lambda t: (bool(t.broken_rule), size_of([t.example.inputs, t.expected])),
+    )
 
 
 def _rows(trials: Sequence[Trial]) -> Iterator[Row]:

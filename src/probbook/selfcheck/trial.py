@@ -1,8 +1,9 @@
 """Call an answer on one set of inputs."""
 
 import copy
+import sys
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,14 @@ import numpy as np
 from probbook.selfcheck.comparison import Close
 from probbook.selfcheck.forbidden import forbidding
 from probbook.selfcheck.plain import plain
+from probbook.selfcheck.randomness import watching
 
 Function = Callable[..., Any]
 # Inputs of these names are not passed on. Each asks for a rule to be enforced.
 REPEAT, UNCHANGED = "(repeat)", "(unchanged)"
+# A rule can be broken in a branch that its own examples never reach, so the others are
+# watched too. There the result is kept, since it earns its points if it is right.
+WATCHED = "(watched)"
 
 
 class RuleError(Exception):
@@ -26,8 +31,9 @@ class IgnoredGeneratorError(RuleError):
     """An answer's random numbers do not come from the generator that it was given."""
 
     advice = (
-        "The random numbers must all come from the generator that is passed in: the "
-        "same generator has to give the same result, and another generator another."
+        "The random numbers must all come from the generator that is passed in, and "
+        "none from the functions of `np.random` or `random`, or from a new one: "
+        "the same generator has to give the same result, and another generator another."
     )
 
 
@@ -40,16 +46,63 @@ class ChangedInputError(RuleError):
 
 
 ADVICE = {rule.__name__: rule.advice for rule in RuleError.__subclasses__()}
+ENFORCED_BY = {
+    IgnoredGeneratorError.__name__: REPEAT,
+    ChangedInputError.__name__: UNCHANGED,
+}
 
 
-def _require_unchanged(before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
+def _changed(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
     for name, value in before.items():
         if isinstance(value, np.ndarray | list | dict | tuple):
             try:
                 np.testing.assert_equal(after[name], value)
             except AssertionError:
-                advice = ChangedInputError.advice.replace("an argument", f"`{name}`")
-                raise ChangedInputError(advice) from None
+                yield name
+
+
+def unwrapped(result: Any) -> tuple[Any, str]:
+    """What an answer returned, and the name of any rule that it broke on the way."""
+    if isinstance(result, dict) and len(result) == 1:
+        for rule in ADVICE:
+            if f"({rule})" in result:
+                return result[f"({rule})"], rule
+    return result, ""
+
+
+def _wrapped(result: Any, rule: type[RuleError]) -> dict[str, Any]:
+    return {f"({rule.__name__})": unwrapped(result)[0]}
+
+
+def _from_the_generator(call: Function, given: dict[str, Any], repeat: bool) -> Any:
+    """The result of a call that must take all its random numbers from its inputs.
+
+    Repeating costs time, so it is done on request, or when another source is touched.
+    That alone may prove nothing: an import or a copy of the generator can touch one.
+    """
+    modules = len(sys.modules)
+    with watching() as first:
+        result = call(given)
+    if first.used_global and len(sys.modules) == modules and not repeat:
+        return _wrapped(result, IgnoredGeneratorError)
+    if not (repeat or first.used_global or first.made_generator):
+        return result
+    differs = Close().difference
+    with watching() as second:
+        is_foreign = bool(differs(call(given), result))
+    is_foreign |= second.used_global
+    if not is_foreign and (repeat or second.seeds):
+        others = {
+            name: np.random.default_rng(copy.deepcopy(value).integers(2**62))
+            for name, value in given.items()
+            if isinstance(value, np.random.Generator)
+        }
+        with watching() as third:
+            is_foreign = not differs(call(given | others), result) and repeat
+        is_foreign |= bool(second.seeds) and second.seeds == third.seeds
+    if is_foreign and repeat:
+        raise IgnoredGeneratorError(IgnoredGeneratorError.advice)
+    return _wrapped(result, IgnoredGeneratorError) if is_foreign else result
 
 
 def attempt(
@@ -63,7 +116,8 @@ def attempt(
     """Return, as plain data, what `answer` gives for a copy of `inputs`.
 
     Inputs are passed by position, so an answer may rename its parameters. A `probe`
-    takes the answer and then the inputs, and does the calling itself.
+    takes the answer and then the inputs, and does the calling itself. A result
+    may carry a broken rule with it: see `unwrapped`.
     """
 
     def call(given: dict[str, Any]) -> Any:
@@ -78,22 +132,20 @@ def attempt(
                     result = answer(*arguments.values())
                 else:
                     result = probe(answer, **arguments)
-            if UNCHANGED in inputs:
-                _require_unchanged(given, arguments)
+            if UNCHANGED in inputs or WATCHED in inputs:
+                for name in _changed(given, arguments):
+                    if UNCHANGED not in inputs:
+                        return _wrapped(plain(result), ChangedInputError)
+                    advice = ChangedInputError.advice
+                    raise ChangedInputError(advice.replace("an argument", f"`{name}`"))
             return plain(result)
 
     given = arguments_of(inputs)
-    result = call(given)
-    if REPEAT in inputs:
-        others = {
-            name: np.random.default_rng(copy.deepcopy(value).integers(2**62))
-            for name, value in given.items()
-            if isinstance(value, np.random.Generator)
-        }
-        differs = Close().difference
-        if differs(call(given), result) or not differs(call(given | others), result):
-            raise IgnoredGeneratorError(IgnoredGeneratorError.advice)
-    return result
+    has_generator = any(isinstance(v, np.random.Generator) for v in given.values())
+    # A probe may keep a generator for itself, unless the criterion says otherwise.
+    if REPEAT in inputs or (has_generator and probe is None):
+        return _from_the_generator(call, given, REPEAT in inputs)
+    return call(given)
 
 
 def public(inputs: Mapping[str, Any]) -> dict[str, Any]:
@@ -106,5 +158,5 @@ def arguments_of(inputs: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in public(inputs).items()
-        if name not in (REPEAT, UNCHANGED)
+        if name not in (REPEAT, UNCHANGED, WATCHED)
     }
