@@ -82,7 +82,7 @@ def _evidence(trial: Trial) -> set[float]:
 
 
 def _shared_errors(trial: Trial, known: Any) -> set[float] | None:
-    """The wrong numbers of the first wrong output, if a mistake gives them all.
+    """The wrong numbers of the first wrong output, if a mistake gives it too.
 
     Later outputs are often computed from that one, each answer in its own way.
     """
@@ -99,14 +99,8 @@ def _shared_errors(trial: Trial, known: Any) -> set[float] | None:
         if not mine or mine != its:
             return None
         got, right, known = got[mine[0]], right[mine[0]], known[mine[0]]
-    got, right, known = map(numbers_in, (got, right, known))
-    if got is None or right is None or known is None:
+    if known is None or not _alike(compare, got, known):
         return None
-    if not got.shape == right.shape == known.shape:
-        return None
-    with np.errstate(all="ignore"):
-        if not (compare.accepts(got, right) | compare.accepts(got, known)).all():
-            return None
     return _evidence(replace(trial, got=got, expected=right))
 
 
