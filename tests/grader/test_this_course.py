@@ -42,7 +42,7 @@ def induction_head(codes, baseline):
 # Habits that no list of mistakes holds: a solution's old text, the new, and the points lost.
 EDITS = {
     "weigh_tests": ("= prior * each", "= prior\n    together *= each", 0.5),
-    "sample_chain": ("rng.random", "np.random.random", 0.5),
+    "sample_chain": ("rng.random", "(np.random if columns else rng).random", 0.5),
     "rate_estimates": ("/ rate, cautious", "/ rate, cautious if c**2 > 1e-10 else shape / rate", 1),
     "update_mixture": ("np.log(weights)", "np.log(weights + 1e-300)", 1),
     "sample_tail": ("kept = []", "kept, rng = [], np.random.default_rng(0)", 2),

@@ -52,8 +52,8 @@ exercise.mistake(
     {"g - g_mean": "g - g.mean()"},
 )
 exercise.mistake(
-    "The covariance and the variance in c have different divisors: np.cov divides by n − 1, and "
-    "np.var by n.",
+    "c is n / (n − 1) times too large, as when its covariance and variance have different "
+    "divisors: np.cov divides by n − 1, and np.var by n.",
     {"covariance / variance": "covariance / g.var()"},
 )
 exercise.mistake(
@@ -66,7 +66,7 @@ exercise.mistake(
     {"ddof=1": ""},
 )
 exercise.mistake(
-    "c has the wrong sign, so the correction adds to the noise that it should cancel.",
+    "The correction has the wrong sign, so it adds to the noise that it should cancel.",
     {"covariance / variance": "-covariance / variance"},
 )
 exercise.mistake(

@@ -42,12 +42,13 @@ def long(rng):
 
 
 exercise.mistake(
-    "The pairs are counted backwards. Row a must describe the symbol that comes after a.",
+    "Row a describes the symbol that comes before a, as when the pairs are counted backwards or "
+    "the counts are transposed. It must describe the symbol that comes after.",
     {"(sequence[:-1], sequence[1:])": "(sequence[1:], sequence[:-1])"},
 )
 exercise.mistake(
-    "A pair that occurs several times in a sequence is counted once. Adding through an array of "
-    "indices with += does not accumulate over repeated indices.",
+    "A pair that occurs several times in a sequence is counted once. One cause is adding through "
+    "arrays of indices with +=, which does not accumulate over repeated indices.",
     {"np.add.at(pairs, (": "pairs[", "]), 1)": "]] += 1"},
 )
 exercise.mistake(
@@ -64,8 +65,8 @@ exercise.mistake(
     {"np.full((k, k), 1 / k)": "np.zeros((k, k))"},
 )
 exercise.mistake(
-    "The sequences are joined end to end, which invents a step from the end of each to the start "
-    "of the next.",
+    "A step is counted from the end of each sequence to the start of the next, as when they are "
+    "joined end to end. No such step happened.",
     {
         "    initial = ": (
             "    for one, following in zip(sequences, sequences[1:]):\n        pairs[one[-1], "

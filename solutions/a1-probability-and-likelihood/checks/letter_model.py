@@ -1,3 +1,4 @@
+import copy
 import re
 from functools import cache
 
@@ -11,7 +12,8 @@ exercise = Exercise(
     teaches="chapters/04-categorical-and-multinomial.html#ch04-zero-counts",
     level="hard",
     minutes=40,
-    compare=AtMost(0.09),
+    seconds=10,
+    compare=AtMost(0.085),
 )
 
 
@@ -26,38 +28,57 @@ def text(rng, length):
     return np.array([max(ord(symbol) - 96, 0) for symbol in joined[:length]])
 
 
-def texts(rng, length, names, held_out=5000):
-    return {"train": names[text(rng, length)], "k": 27, "_held_out": names[text(rng, held_out)]}
+def texts(rng, length, count):
+    """Training texts, each with its own numbering, and the held-out pairs' frequencies."""
+    names = np.array([rng.permutation(27) for _ in range(count)])
+    held_out = text(rng, 30_000)
+    pairs = np.bincount(27 * held_out[:-1] + held_out[1:], minlength=27**2).reshape(27, 27)
+    trains = np.array([own[text(rng, length)] for own in names])
+    return {"trains": trains, "k": 27, "_names": names, "_pairs": pairs}
 
 
-exercise.example("a short text", **texts(np.random.default_rng(0), 250, np.arange(27), 300))
+@exercise.probe
+def on_each_text(answer, trains, k):
+    # A copy, in case the answer fills the same array on every call.
+    return [copy.deepcopy(answer(train, k)) for train in trains]
 
 
 @exercise.measure
-def loss(transition, inputs):
-    k, x = inputs["k"], inputs["_held_out"]
-    A = np.asarray(transition, dtype=float)
-    if A.shape != (k, k):
-        raise ValueError(f"The matrix has shape {A.shape}, but (k, k) is {(k, k)}.")
-    if np.isnan(A).any():
-        raise ValueError("The matrix holds NaN. Look at the row of a symbol that is never seen.")
-    if A.min() < 0:
-        raise ValueError("The matrix has a negative entry.")
-    if not np.allclose(A.sum(axis=1), 1, rtol=0, atol=1e-6):
-        columns = " The columns do." if np.allclose(A.sum(axis=0), 1) else ""
-        raise ValueError(f"Some rows of the matrix do not sum to 1.{columns}")
-    return {"held-out loss": -np.log(A[x[:-1], x[1:]]).mean()}
+def loss(transitions, inputs):
+    k, pairs, losses = inputs["k"], inputs["_pairs"], []
+    for transition, names in zip(transitions, inputs["_names"], strict=True):
+        A = np.asarray(transition, dtype=float)
+        if A.shape != (k, k):
+            raise ValueError(f"The matrix has shape {A.shape}, but (k, k) is {(k, k)}.")
+        if np.isnan(A).any():
+            raise ValueError(
+                "The matrix holds NaN. Look at the row of a symbol that is never seen."
+            )
+        if A.min() < 0:
+            raise ValueError("The matrix has a negative entry.")
+        if not np.allclose(A.sum(axis=1), 1, rtol=0, atol=1e-6):
+            columns = " The columns do." if np.allclose(A.sum(axis=0), 1) else ""
+            raise ValueError(f"Some rows of the matrix do not sum to 1.{columns}")
+        chances = A[np.ix_(names, names)][pairs > 0]
+        if not chances.all():
+            raise ValueError(
+                "A held-out pair has probability zero, so the loss is infinite. A pair or a "
+                "symbol that is absent from the training text is not impossible."
+            )
+        losses.append(np.average(-np.log(chances), weights=pairs[pairs > 0]))
+    return {"mean held-out loss": np.mean(losses)}
 
 
-@exercise.criterion("5,000 training symbols", points=2.5, cases=2, unchanged=True)
+@exercise.criterion("5,000 training symbols", points=2.5, cases=1, unchanged=True)
 def long(rng):
-    return texts(rng, 5000, rng.permutation(27))
+    return texts(rng, 5000, 2)
 
 
-# A well-tuned uniform pseudo-count meets the margin on a third of short texts, but rarely on six.
-@exercise.criterion("250 training symbols", points=3.5, cases=6)
+# One text moves a method's distance from the staff by 0.02, and the mean of 40 by 0.003. The best
+# uniform pseudo-count is 0.10 behind, and absolute discounting 0.04 to 0.075.
+@exercise.criterion("250 training symbols", points=3.5, cases=1)
 def short(rng):
-    return texts(rng, 250, rng.permutation(27))
+    return texts(rng, 250, 40)
 
 
 SMOOTHED = "pairs + 15 * overall / overall.sum()"
@@ -113,3 +134,13 @@ exercise.alternative(
     "Witten–Bell smoothing, which trusts a row less the more kinds of symbol it has seen",
     {"15 * overall": "np.maximum(np.count_nonzero(pairs, axis=1), 1)[:, None] * overall"},
 )
+
+
+@exercise.alternative("absolute discounting, with what it frees shared out by the IID model")
+def discounted(train, k):
+    pairs = np.zeros((k, k))
+    np.add.at(pairs, (train[:-1], train[1:]), 1)
+    iid = (np.bincount(train, minlength=k) + 1) / (len(train) + k)
+    kinds = np.maximum(np.count_nonzero(pairs, axis=1), 1)[:, None]
+    weights = np.maximum(pairs - 0.9, 0) + 0.9 * kinds * iid
+    return weights / weights.sum(axis=1, keepdims=True)

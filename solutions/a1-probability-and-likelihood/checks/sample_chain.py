@@ -79,7 +79,8 @@ def single(rng):
 
 
 exercise.mistake(
-    "This reads a column of the transition matrix. The distribution of the next symbol is a row.",
+    "The steps follow the columns of the transition matrix. The distribution of the next symbol "
+    "is a row.",
     {"transition[symbols]": "(transition / transition.sum(axis=0)).T[symbols]"},
 )
 exercise.mistake(

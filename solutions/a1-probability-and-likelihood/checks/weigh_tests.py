@@ -58,7 +58,8 @@ exercise.mistake(
     {"1 - positive)": "1)"},
 )
 exercise.mistake(
-    "The results are read the wrong way round: a 1 means that the test was positive.",
+    "Positive and negative have changed places, in the results or in their probabilities. A 1 "
+    "means that the test was positive, and `positive` holds the chance of that.",
     {"results == 1": "results == 0"},
 )
 exercise.mistake(
@@ -88,6 +89,11 @@ exercise.mistake(
     "A small constant has been added to the evidence. It swamps an evidence that is really tiny, "
     "and the exercise promises that none is 0.",
     {"together / evidence,": "together / (evidence + 1e-12),"},
+)
+exercise.mistake(
+    "The evidence is the probability of the last result alone, given the earlier ones. The "
+    "probability of all the results is the product of such factors.",
+    {"evidence, evidence": "evidence, evidence / (prior @ each_test[:, :-1].prod(axis=1))"},
 )
 
 

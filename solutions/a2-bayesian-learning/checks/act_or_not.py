@@ -65,7 +65,7 @@ exercise.mistake(
     {"by_action.min": "by_action.max"},
 )
 exercise.mistake(
-    "`risks` treats `p` as the probability of y = 0.",
+    "`risks` weights the costs of y = 0 by `p`, which is the probability of y = 1.",
     {
         "np.outer(1 - p, costs[0]) + np.outer(p, costs[1])": (
             "np.outer(p, costs[0]) + np.outer(1 - p, costs[1])"

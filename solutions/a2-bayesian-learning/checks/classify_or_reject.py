@@ -69,8 +69,8 @@ def ties(rng):
 
 
 exercise.mistake(
-    "You weight the costs by the joint probabilities. That picks the same class as the posterior "
-    "does, but makes answering look too cheap beside the fixed price of rejecting.",
+    "Answering looks too cheap beside the fixed price of rejecting, as when the costs are "
+    "weighted by the joint probabilities. They need the posterior.",
     {"posterior @ costs": "joint @ costs"},
 )
 exercise.mistake(
@@ -116,6 +116,16 @@ exercise.mistake(
 exercise.mistake(
     "Right answers are taken to be free. The diagonal of `costs` counts too.",
     {"posterior @ costs": "posterior @ (costs - np.diag(costs.diagonal()))"},
+)
+exercise.mistake(
+    "You choose between rejecting and the most probable class. With unequal costs, another class "
+    "can have a lower expected cost.",
+    {
+        "    return np.where": (
+            "    risks[posterior < posterior.max(axis=1, keepdims=True)] = np.inf\n"
+            "    return np.where"
+        ),
+    },
 )
 
 

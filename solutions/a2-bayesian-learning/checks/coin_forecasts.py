@@ -62,7 +62,7 @@ exercise.mistake(
     {"mode, one, one * (for_one + 1) / (strength + 1)": "mode, mode, mode**2"},
 )
 exercise.mistake(
-    "α and β have changed places: α goes with the ones.",
+    "The ones are paired with β and the zeros with α. It is α that goes with the ones.",
     {"alpha + flips.sum()": "beta + flips.sum()"},
 )
 exercise.mistake(

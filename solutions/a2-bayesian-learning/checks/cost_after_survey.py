@@ -86,7 +86,8 @@ exercise.mistake(
     {"(alpha + buyers) / (alpha + beta + n)": "(alpha + buyers - 1) / (alpha + beta + n - 2)"},
 )
 exercise.mistake(
-    "The rows of `costs` are the wrong way round: row 1 is for a customer who buys.",
+    "Each row of `costs` is weighted by the probability of the other outcome. Row 1 is for a "
+    "customer who buys.",
     {"[1 - p_buy, p_buy]": "[p_buy, 1 - p_buy]"},
 )
 exercise.mistake(

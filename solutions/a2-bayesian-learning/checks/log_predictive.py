@@ -75,8 +75,8 @@ exercise.mistake(
     {"return ways": "return np.log(np.exp(ways", "exposure / total)": "exposure / total)))"},
 )
 exercise.mistake(
-    "The exposure and the rate have changed places. A longer exposure should make large counts "
-    "more probable.",
+    "The results are those for the exposure and the rate exchanged, as when a probability p "
+    "stands in for 1 − p. A longer exposure should make large counts more probable.",
     {
         "np.log(rate / total) + xlogy(x, exposure / total)": (
             "np.log(exposure / total) + xlogy(x, rate / total)"

@@ -82,6 +82,11 @@ exercise.mistake(
     "it highest?",
     {"max(shape - 1, 0)": "abs(shape - 1)"},
 )
+exercise.mistake(
+    "For a tiny c, a ratio near 1 loses its digits before its logarithm is taken. NumPy has a "
+    "function for the logarithm of a number near 1.",
+    {"-shape * np.log1p(-c / rate)": "shape * np.log(rate / (rate - c))"},
+)
 
 
 @exercise.alternative("the expectations by quadrature")

@@ -121,7 +121,7 @@ exercise.mistake(
     },
 )
 exercise.mistake(
-    "The ones and the zeros have changed places: α goes with the ones.",
+    "The ones are paired with β and the zeros with α. It is α that goes with the ones.",
     {"alpha + ones, beta + zeros": "alpha + zeros, beta + ones"},
 )
 exercise.mistake(

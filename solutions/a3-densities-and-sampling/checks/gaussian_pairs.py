@@ -104,7 +104,7 @@ exercise.mistake(
 exercise.mistake("The draws are centred on 0, and not on `mean`.", {"mean + np.sqrt": "np.sqrt"})
 exercise.mistake("The draws have variance 1, whatever `variance` is.", {"np.sqrt(variance) * ": ""})
 exercise.mistake(
-    "The mean is added before scaling, so it is scaled too.",
+    "The mean is scaled along with the draws, as when it is added first.",
     {"mean + np.sqrt(variance) * standard": "np.sqrt(variance) * (mean + standard)"},
 )
 exercise.mistake(

@@ -130,6 +130,16 @@ exercise.mistake(
     "The density uses the last bandwidth in the list, whatever its score.",
     {"np.argmax(scores)": "-1"},
 )
+exercise.mistake(
+    "Each example is scored by only the examples that differ from it. Leave out by position, so "
+    "that the other copies of a repeated value stay.",
+    {
+        "np.fill_diagonal(table, -np.inf)": (
+            "same = np.equal.outer(x, x)\n        table[same] = -np.inf"
+        ),
+        "np.log(len(x) - 1)": "np.log((~same).sum(axis=1)).mean()",
+    },
+)
 
 
 @exercise.alternative("loops, with the nearest example factored out")

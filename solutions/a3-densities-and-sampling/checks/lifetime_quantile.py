@@ -48,7 +48,7 @@ exercise.mistake(
 )
 exercise.mistake(
     "The result is divided by the shape, instead of being raised to the power of its reciprocal. "
-    "Check the order of operations.",
+    "Check the formula, and the order of its operations.",
     {"** (1 / shape)": "** 1 / shape"},
 )
 exercise.mistake(

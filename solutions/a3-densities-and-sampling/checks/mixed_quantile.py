@@ -119,6 +119,17 @@ def smeared(u, knots, atoms, spreads):
     return np.interp(u, np.cumsum(atoms + np.append(0, spreads)), knots)
 
 
+@exercise.mistake(
+    "Each atom is smeared over the piece before it, as when F is interpolated between its values "
+    "at the knots. Every level inside a jump has the same quantile, the knot itself."
+)
+def interpolated(u, knots, atoms, spreads):
+    F = np.cumsum(atoms + np.append(0, spreads))
+    j = np.searchsorted(F, u).clip(1, len(knots) - 1)
+    share = (u - F[j - 1]) / (F[j] - F[j - 1])
+    return np.where(u <= F[0], knots[0], knots[j - 1] + share * (knots[j] - knots[j - 1]))
+
+
 @exercise.alternative("bisection on the CDF")
 def bisection(u, knots, atoms, spreads):
     low, high = np.full(len(u), knots[0] - 1), np.full(len(u), knots[-1])

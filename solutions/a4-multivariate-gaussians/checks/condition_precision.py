@@ -80,8 +80,8 @@ exercise.mistake(
     {"(values - mean[observed])": "values"},
 )
 exercise.mistake(
-    "The hidden variables are not in increasing order. A Python set does not keep its members "
-    "sorted.",
+    "The hidden variables are not in increasing order. One cause is a Python set, which does not "
+    "keep its members sorted.",
     {
         "np.delete(np.arange(len(mean)), observed)": (
             "list(set(range(len(mean))) - set(observed.tolist()))"

@@ -78,6 +78,19 @@ exercise.mistake(
     "whose variance is tiny.",
     {"inv(covariance)": "inv(covariance + 1e-10 * np.eye(len(covariance)))"},
 )
+exercise.mistake(
+    "Each conditional covariance is divided by the marginal standard deviations. The standard "
+    "deviations must be conditioned on the other variables too.",
+    {
+        "-precision / np.outer(scale, scale)": (
+            "-precision / (np.outer(scale, scale) ** 2 - precision**2 + np.eye(len(scale)))"
+        ),
+        "    np.fill_d": (
+            "    partial /= np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))\n"
+            "    np.fill_d"
+        ),
+    },
+)
 
 
 @exercise.alternative("the definition: eliminate the other variables one at a time")

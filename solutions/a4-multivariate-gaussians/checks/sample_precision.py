@@ -79,8 +79,9 @@ exercise.mistake(
     {"np.linalg.solve(root.T, standard)": "(root @ standard)"},
 )
 exercise.mistake(
-    "The factor is the wrong way round. Work out the covariance of your draws, remembering that "
-    "the inverse of a product reverses its order.",
+    "The draws have the covariance that comes from the transpose of the right factor. Work out "
+    "the covariance of your draws, remembering that the inverse of a product reverses its order, "
+    "and that draws stored as rows are multiplied from the right.",
     {"root.T": "root"},
 )
 exercise.mistake(
@@ -97,7 +98,7 @@ exercise.mistake(
     "The draws are centred on 0, and not on `mean`.", {"mean + np.linalg": "np.linalg"}
 )
 exercise.mistake(
-    "The mean is added before the linear map, so it is transformed too.",
+    "The mean is transformed along with the draws, as when it is added before the linear map.",
     {
         "mean + np.linalg.solve(root.T, standard)": (
             "np.linalg.solve(root.T, standard + mean[:, None])"

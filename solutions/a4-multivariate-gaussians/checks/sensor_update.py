@@ -94,7 +94,8 @@ exercise.mistake(
     {"y - H @ mean": "y"},
 )
 exercise.mistake(
-    "The mean moves away from the readings. Check the sign of the surprise.",
+    "The mean moves away from the readings. Check the sign of the surprise, and the sign with "
+    "which the correction is added.",
     {"y - H @ mean": "H @ mean - y"},
 )
 exercise.mistake(

@@ -61,7 +61,7 @@ exercise.mistake(
 exercise.mistake(
     "This leaves the points in the eigenvectors' coordinates. They are white, but rotated: "
     "the symmetric W turns them back.",
-    {" @ axes[:, kept].T": ""},
+    {" @ axes[:, kept].T": " @ np.eye(len(kept))[kept]"},
 )
 exercise.mistake(
     "This compares the eigenvalues with a fixed cut-off, but they have units. What counts as zero "
@@ -69,8 +69,8 @@ exercise.mistake(
     {"1e-10 * variances.max()": "1e-10"},
 )
 exercise.mistake(
-    "The rows of the eigenvector matrix are used as the eigenvectors. NumPy returns them as its "
-    "columns.",
+    "The eigenvector matrix acts as its transpose: either its rows are taken as the eigenvectors,"
+    " or the product is in the wrong order. NumPy returns them as its columns.",
     {"    kept = ": "    axes = axes.T\n    kept = "},
 )
 exercise.mistake(
@@ -116,6 +116,12 @@ exercise.mistake(
 def triangular(x, mean, covariance):
     return np.linalg.solve(np.linalg.cholesky(covariance), (x - mean).T).T
 
+
+exercise.mistake(
+    "The points are white, but rotated: they are the coordinates along the eigenvectors, largest "
+    "variance first. The symmetric W turns them back.",
+    {" @ axes[:, kept].T": " @ np.eye(len(kept))[kept, ::-1]"},
+)
 
 exercise.equivalent(
     "variances > 1e-10 * variances.max() → variances >= 1e-10 * variances.max()",

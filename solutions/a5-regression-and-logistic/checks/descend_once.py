@@ -46,7 +46,8 @@ def confident(rng):
 
 
 exercise.mistake(
-    "The step goes uphill. Gradient descent moves against the gradient of the loss.",
+    "The step goes uphill: either the gradient has the wrong sign, or the step follows it. "
+    "Gradient descent moves against the gradient of the loss.",
     {"theta - rate": "theta + rate"},
 )
 exercise.mistake(

@@ -1,6 +1,6 @@
 import numpy as np
 
-from autograder.authoring import Exercise
+from autograder.authoring import Close, Exercise
 
 exercise = Exercise(
     "fit_line",
@@ -28,9 +28,14 @@ def typical(rng, case):
             return {"x": x, "y": y} if case % 2 else {"x": x / 4, "y": y / 10}
 
 
-@exercise.criterion("tiny units", points=1, cases=2, split=False, unchanged=True)
+@exercise.criterion(
+    "tiny units", points=1, cases=2, compare=Close(1e-6, 0), split=False, unchanged=True
+)
 def tiny(rng, case):
-    return {name: values / 1e6 for name, values in typical(rng, case).items()}
+    while True:
+        x, y = typical(rng, case).values()
+        if abs(np.polyfit(x, y, 1)).min() > 0.01:  # a result of 0 has no relative error
+            return {"x": x / 1e6, "y": y / 1e6}
 
 
 exercise.mistake(
@@ -47,8 +52,8 @@ exercise.mistake(
     {"variance, best": "variance**0.5, best"},
 )
 exercise.mistake(
-    "The slope divides a covariance by a variance with a different divisor: np.cov divides by n − "
-    "1, and np.var by n.",
+    "The slope is n / (n − 1) times too large, as when a covariance and a variance have different"
+    " divisors: np.cov divides by n − 1, and np.var by n.",
     {"dx @ dy / (dx @ dx)": "np.cov(x, y)[0, 1] / x.var()"},
 )
 exercise.mistake(

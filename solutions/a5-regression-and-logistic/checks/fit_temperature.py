@@ -32,13 +32,18 @@ def slope(scores, labels, temperature):
     return np.sum(errors * scores)
 
 
+def has_tie(scores):
+    return ((scores == scores.max(axis=1, keepdims=True)).sum(axis=1) > 1).any()
+
+
 def best_within(rng, coldest, hottest):
     """Draw until the best temperature lies between the two given."""
     while True:
         logits = rng.normal(0, 1.5, (7, rng.integers(3, 5)))
         labels = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
         scores = (logits * np.sqrt(coldest * hottest)).round(2)
-        if slope(scores, labels, coldest) > 0 > slope(scores, labels, hottest):
+        is_between = slope(scores, labels, coldest) > 0 > slope(scores, labels, hottest)
+        if not has_tie(scores) and is_between:
             limits = {"low": between(rng, 0.05, 0.1), "high": between(rng, 30, 100)}
             return {"scores": scores, "labels": labels} | limits
 
@@ -78,7 +83,8 @@ def one_blunder(rng):
 
 
 exercise.mistake(
-    "This is 1/T, the factor that multiplies the scores. The temperature divides them.",
+    "This is 1/T. Either the scores are multiplied by the temperature, or a search over 1/T is "
+    "not converted back.",
     {"return temperature": "return 1 / temperature"},
 )
 exercise.mistake(

@@ -107,6 +107,25 @@ def shrunken_intercept(X, y, X_new, noise_variance, prior_variance):
     return B @ S @ A.T @ y / noise_variance, np.diag(B @ S @ B.T) + noise_variance
 
 
+exercise.mistake(
+    "The line's part of each variance is too large or small by a factor of the noise variance. "
+    "The inverse of the ridge matrix has to be multiplied by σ² to give the posterior covariance.",
+    {"line_variances + noise_variance": "line_variances / noise_variance + noise_variance"},
+)
+exercise.mistake(
+    "The variances use only the diagonal of the posterior covariance. The weights and the "
+    "intercept are correlated, and that matters too.",
+    {
+        "    return means,": (
+            "    S, centre = np.linalg.inv(precision), X.mean(axis=0)\n"
+            "    line_variances = noise_variance / n + centre @ S @ centre "
+            "+ X_new**2 @ S.diagonal()\n"
+            "    return means,"
+        ),
+    },
+)
+
+
 @exercise.alternative("condition the targets' differences from the first, in which b cancels")
 def differences(X, y, X_new, noise_variance, prior_variance):
     gaps, seen = np.vstack([X[1:], X_new]) - X[0], len(X) - 1

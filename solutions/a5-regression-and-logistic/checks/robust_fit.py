@@ -112,8 +112,8 @@ exercise.mistake(
     {"/ scale_squared": "/ scale_squared**2"},
 )
 exercise.mistake(
-    "The new θ uses the squares of the weights. A weight that multiplies a row is squared by "
-    "least squares.",
+    "The new θ uses the squares of the weights. One cause is multiplying the rows by the weights,"
+    " which least squares then squares.",
     {"X.T * weights @ X, X.T * weights @ y": "X.T * weights**2 @ X, X.T * weights**2 @ y"},
 )
 exercise.mistake(

@@ -104,8 +104,8 @@ exercise.mistake(
     {"/ prior_variance": "/ prior_variance**2"},
 )
 exercise.mistake(
-    "The penalty is half as strong as it should be. The prior and the likelihood both have a half "
-    "in their exponents.",
+    "The penalty is half as strong as it should be beside the squared residuals. The prior and "
+    "the likelihood both have a half in their exponents.",
     {"/ prior_variance": "/ (2 * prior_variance)"},
 )
 exercise.mistake(

@@ -113,6 +113,15 @@ exercise.mistake(
     "one.",
     {"k * alpha": "alpha"},
 )
+exercise.mistake(
+    "A value that occurs several times in a class is counted once. One cause is adding through "
+    "arrays of indices with +=, which does not accumulate over repeated indices.",
+    {
+        "members.T @ (column[:, None] == np.arange(size))": (
+            "(members.T @ (column[:, None] == np.arange(size)) > 0)"
+        ),
+    },
+)
 
 
 @exercise.alternative("counting in lists")

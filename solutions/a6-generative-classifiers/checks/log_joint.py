@@ -75,7 +75,8 @@ exercise.mistake(
     {"np.log1p(-probs)": "(1 - np.log(probs))"},
 )
 exercise.mistake(
-    "`probs` is read as the probability that a word is absent.",
+    "The present words are scored as absent, and the absent ones as present. `probs` is the "
+    "probability that a word is present.",
     {"    from_present = ": "    X = 1 - X\n    from_present = "},
 )
 exercise.mistake(

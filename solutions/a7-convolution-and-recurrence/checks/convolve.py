@@ -45,7 +45,7 @@ def probe(answer, x, weight, bias, stride, dilation, padding, gradients=False):
     maps = answer(*tensors, stride, dilation, padding)
     if not gradients:
         return maps
-    found = torch.autograd.grad(maps.square().sum(), tensors)
+    found = torch.autograd.grad(maps.square().sum(), tensors, materialize_grads=True)
     return dict(zip(["x_bar", "weight_bar", "bias_bar"], found, strict=True))
 
 
@@ -86,7 +86,8 @@ def differentiated(rng):
 
 
 exercise.mistake(
-    "This flips the filter, as signal processing does. A network's filter is applied as it stands.",
+    "The result is that of the flipped filter, as in signal processing. Either the filter or the "
+    "patch under it is read backwards.",
     {"weight[:, :, u, v]": "weight.flip(2, 3)[:, :, u, v]"},
 )
 exercise.mistake(

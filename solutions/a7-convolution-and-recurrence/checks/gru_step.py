@@ -40,7 +40,7 @@ def probe(answer, x, h, W, U, b, gradients=False):
     state = answer(*tensors)
     if not gradients:
         return state
-    found = torch.autograd.grad(state.square().sum(), tensors)
+    found = torch.autograd.grad(state.square().sum(), tensors, materialize_grads=True)
     return dict(zip(["x_bar", "h_bar", "W_bar", "U_bar", "b_bar"], found, strict=True))
 
 
@@ -78,7 +78,8 @@ exercise.mistake(
     {"(reset * h) @ U_g.T": "reset * (h @ U_g.T)"},
 )
 exercise.mistake(
-    "The blocks of U are applied transposed. They are square, so no shape error warns of it.",
+    "The blocks of U act as their transposes, as when they multiply from the wrong side. They are"
+    " square, so no shape error warns of it.",
     {"U_r.T": "U_r", "U_z.T": "U_z", "U_g.T": "U_g"},
 )
 exercise.mistake(

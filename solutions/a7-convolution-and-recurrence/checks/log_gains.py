@@ -76,7 +76,8 @@ exercise.mistake(
     {", ord=2": ""},
 )
 exercise.mistake(
-    "The steps' Jacobians are multiplied in the wrong order. Write out the chain rule for two.",
+    "These are the gains of the Jacobians multiplied in reverse order. Either the order is wrong,"
+    " or each Jacobian is transposed. Write out the chain rule for two steps.",
     {"product @ jacobian": "jacobian @ product"},
 )
 exercise.mistake(

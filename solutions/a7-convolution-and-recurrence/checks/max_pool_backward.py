@@ -83,7 +83,8 @@ def tied(rng, case):
 
 
 exercise.mistake(
-    "A later window overwrites an earlier one. A pixel that is read twice affects the loss twice.",
+    "A pixel that wins several windows gets the gradient of only one, as with = or with += "
+    "through repeated indices. A pixel that is read twice affects the loss twice.",
     {"+= winners": "= winners"},
 )
 exercise.mistake(

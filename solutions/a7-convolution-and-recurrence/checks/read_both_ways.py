@@ -37,7 +37,7 @@ def probe(answer, x, owner, start, weights, gradients=False):
     both = answer(cell(weights[0]), cell(weights[1]), x, torch.as_tensor(owner), start)
     if not gradients:
         return both
-    found = torch.autograd.grad(both.square().sum(), tensors)
+    found = torch.autograd.grad(both.square().sum(), tensors, materialize_grads=True)
     return dict(zip(["x_bar", "start_bar", "weights_bar"], found, strict=True))
 
 
@@ -116,7 +116,9 @@ exercise.mistake(
     {"owner[:, t] == owner[:, before]": "owner[:, t] < 0"},
 )
 exercise.mistake("Both readings use the rightward cell.", {"sweep(leftward,": "sweep(rightward,"})
-exercise.mistake("The leftward cell also reads from left to right.", {"order[::-1]": "order"})
+exercise.mistake(
+    "The leftward states are those of a reading from left to right.", {"order[::-1]": "order"}
+)
 exercise.mistake(
     "The leftward states come first. The exercise puts the rightward ones first.",
     {

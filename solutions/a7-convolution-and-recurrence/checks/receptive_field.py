@@ -50,7 +50,9 @@ exercise.mistake(
     {"padding * jump": "padding"},
 )
 exercise.mistake(
-    "The layers are taken from last to first. The list starts with the one that reads the image.",
+    "These are the results for the layers in reverse order. Either the loop runs the wrong way, "
+    "or its update is the one for the other direction. The list starts with the layer that reads "
+    "the image.",
     {"in layers:": "in layers[::-1]:"},
 )
 exercise.mistake(
@@ -60,8 +62,8 @@ exercise.mistake(
 )
 exercise.mistake("The dilation has no effect on the size.", {" * dilation * jump": " * jump"})
 exercise.mistake(
-    "The jump is updated before it is used. A layer's filter and padding are measured in the "
-    "spacing of its input.",
+    "Each layer's filter and padding are measured in the spacing of its output, as when the jump "
+    "is updated before it is used. They belong in the spacing of its input.",
     {
         "        jump *= stride\n": "",
         "        size += ": "        jump *= stride\n        size += ",

@@ -33,7 +33,7 @@ def probe(answer, x, W, U, b, start, gradients=False):
     states = answer(*tensors)
     if not gradients:
         return states
-    found = torch.autograd.grad(states.square().sum(), tensors)
+    found = torch.autograd.grad(states.square().sum(), tensors, materialize_grads=True)
     return dict(zip(["x_bar", "W_bar", "U_bar", "b_bar", "start_bar"], found, strict=True))
 
 
@@ -50,7 +50,8 @@ def differentiated(rng, case):
 
 
 exercise.mistake(
-    "U is applied transposed. It is square, so no shape error warns of it.",
+    "U acts as its transpose, as when it multiplies from the wrong side. It is square, so no "
+    "shape error warns of it.",
     {"U @ trail[-1]": "trail[-1] @ U"},
 )
 exercise.mistake(
@@ -73,8 +74,8 @@ exercise.mistake(
 exercise.mistake("The bias is added after the tanh. It belongs inside.", {" + b))": ") + b)"})
 exercise.mistake("The bias has no effect.", {" + b)": " + 0 * b)"})
 exercise.mistake(
-    "The values are right, but the gradient does not flow from one step back to the last. Do not "
-    "detach the state.",
+    "The values are right, but the gradient does not flow from one step back to the last. "
+    "Detaching the state does that, and so does copying it into a new tensor.",
     {"trail[-1]": "(trail[-1].detach() if len(trail) > 1 else start)"},
 )
 

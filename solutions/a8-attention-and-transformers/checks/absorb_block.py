@@ -134,6 +134,22 @@ exercise.mistake(
         )
     },
 )
+exercise.mistake(
+    "The new ℓ is too low by the largest of the old ℓ and the scores. What is subtracted before "
+    "exponentiating has to be added back after the logarithm.",
+    {
+        "values, new_log_total": "values, new_log_total - top",
+        "    old_share =": (
+            "    top = torch.maximum(log_total, scores.amax(dim=1)).nan_to_num(neginf=0)\n"
+            "    old_share ="
+        ),
+    },
+)
+exercise.mistake(
+    "A query whose keys in this block are all masked gets an average of 0, as when a NaN is "
+    "replaced afterwards. Such a block should change nothing.",
+    {"old_share * average": "old_share * average * scores.isfinite().any(dim=1, keepdim=True)"},
+)
 
 
 @exercise.alternative("treat everything read so far as one more key")

@@ -75,7 +75,8 @@ exercise.mistake(
 )
 exercise.mistake("The mask has no effect.", {".where(allowed, -math.inf)": ""})
 exercise.mistake(
-    "The mask is the wrong way round: true means that the key may be looked at.",
+    "The hidden keys are looked at, and the allowed ones are hidden. True means that the key may "
+    "be looked at.",
     {"where(allowed,": "where(~allowed,"},
 )
 exercise.mistake(

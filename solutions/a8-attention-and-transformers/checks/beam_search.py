@@ -178,6 +178,17 @@ exercise.mistake(
     "extensions.",
     {"[:width]": "[: width - len(finished)]"},
 )
+exercise.mistake(
+    "Sequences that end are set aside before the beam is cut to `width`. In this variant they "
+    "compete for its places, and only those that win one are finished.",
+    {
+        "        kept = sorted(extensions,": (
+            "        finished += [pair for pair in extensions if pair[0][-1] == end]\n"
+            "        extensions = [pair for pair in extensions if pair[0][-1] != end]\n"
+            "        kept = sorted(extensions,"
+        ),
+    },
+)
 
 
 @exercise.alternative("recursion, with a heap of costs")

@@ -43,7 +43,7 @@ def probe(answer, q, k, v, slopes, gradients=False):
     averages = answer(*tensors)
     if not gradients:
         return averages
-    found = torch.autograd.grad(averages.square().sum(), tensors)
+    found = torch.autograd.grad(averages.square().sum(), tensors, materialize_grads=True)
     return dict(zip(["q_bar", "k_bar", "v_bar", "slopes_bar"], found, strict=True))
 
 
@@ -113,7 +113,8 @@ exercise.mistake(
     {"math.sqrt(d)": "math.sqrt(v.shape[2])"},
 )
 exercise.mistake(
-    "The penalty has the wrong sign, so distant keys are preferred.", {"- slopes": "+ slopes"}
+    "The penalty favours distant keys. Either it or the distance has the wrong sign.",
+    {"- slopes": "+ slopes"},
 )
 exercise.mistake(
     "The distance penalty has no effect.", {"slopes[:, None, None]": "0 * slopes[:, None, None]"}

@@ -35,7 +35,7 @@ def probe(answer, x, gamma, beta, gradients=False):
     result = answer(*tensors)
     if not gradients:
         return result
-    found = torch.autograd.grad(result.sin().sum(), tensors)
+    found = torch.autograd.grad(result.sin().sum(), tensors, materialize_grads=True)
     return dict(zip(["x_bar", "gamma_bar", "beta_bar"], found, strict=True))
 
 
@@ -83,7 +83,7 @@ exercise.mistake(
     "The vectors are scaled but not centred.", {"x - x.mean(dim=-1, keepdim=True)": "x"}
 )
 exercise.mistake(
-    "`beta` is added before the multiplication by `gamma`, so it is scaled too.",
+    "`beta` is scaled by `gamma` too. It should be added after the multiplication.",
     {"beta + gamma": "beta * gamma + gamma"},
 )
 exercise.mistake(

@@ -59,7 +59,8 @@ def differentiated(rng):
 
 
 exercise.mistake(
-    "The points are turned clockwise. A quarter turn should take (1, 0) to (0, 1).",
+    "The points are turned clockwise: the sines or the angles have the wrong sign, or the matrix "
+    "is transposed. A quarter turn should take (1, 0) to (0, 1).",
     {"angles.sin()": "-angles.sin()"},
 )
 exercise.mistake(
@@ -82,7 +83,8 @@ exercise.mistake(
     },
 )
 exercise.mistake(
-    "The frequencies fall half as fast as they should: the exponent has i where the text has 2i.",
+    "The frequencies fall half as fast as they should. Their exponent is half of the one in the "
+    "text.",
     {"/ d)": "/ d / 2)"},
 )
 exercise.mistake(
@@ -105,6 +107,11 @@ exercise.mistake(
     "The second coordinate is computed from a first that has already been turned. Both need the "
     "original values.",
     {"across * sin + up": "(across * cos - up * sin) * sin + up"},
+)
+exercise.mistake(
+    "The frequencies have only the precision of float32, and converting them afterwards does not "
+    "bring the digits back. The position multiplies their error.",
+    {", dtype=x.dtype": "", "* speeds": "* speeds.double()"},
 )
 
 

@@ -60,7 +60,8 @@ exercise.mistake(
     {"(age >= 0) & ": ""},
 )
 exercise.mistake(
-    "The window looks forwards instead of backwards. Entry [t, j] says whether t may look at j.",
+    "The window looks forwards instead of backwards, as when t and j change places. Entry [t, j] "
+    "says whether t may look at j.",
     {"position[:, None] - position": "position - position[:, None]"},
 )
 exercise.mistake(
