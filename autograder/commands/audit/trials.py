@@ -88,7 +88,9 @@ def _misdiagnosed(
             what = "loses no points"
         elif all(call.exception in BROKEN for call in calls):
             what, detail = "does not run", calls[0].traceback()[-1]
-        elif (match := matching_mistake(trials, known)) is None or match.index != index:
+        elif (
+            match := matching_mistake(trials, known)
+        ) is None or match.diagnosis != variant.description:
             what = f"is diagnosed as {_label(variants[match.index]) if match else 'nothing'}"
         if what:
             yield Miss(exercise.name, Column.MISTAKES, f"{_label(variant)} {what}", detail)
@@ -154,11 +156,13 @@ def _selfcheck_misses(grader: Grader, exercise: Exercise) -> Iterator[Miss]:
         if failure := _first_failure(trials_of(exercise, suite.examples, calls), calls):
             what = f"{label} fails the self-check's “{failure[0]}”"
             yield Miss(name, Column.SELFCHECK, what, failure[1])
-    for index, (variant, calls) in enumerate(zip(exercise.mistakes, replies, strict=True)):
+    for variant, calls in zip(exercise.mistakes, replies, strict=True):
         trials = trials_of(exercise, suite.examples, calls)
         if not any(trial.problem for trial in trials):
             yield Miss(name, Column.SELFCHECK, f"{_label(variant)} passes the self-check")
-        elif (match := matching_mistake(trials, suite.mistakes)) is None or match.index != index:
+        elif (
+            match := matching_mistake(trials, suite.mistakes)
+        ) is None or match.diagnosis != variant.description:
             yield Miss(name, Column.SELFCHECK, f"the self-check does not name {_label(variant)}")
 
 

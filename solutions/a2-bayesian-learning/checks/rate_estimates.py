@@ -48,11 +48,12 @@ exercise.mistake(
     "sign of c in the expectation of the exponential.",
     {"-shape * np.log1p(-c / rate)": "shape * np.log1p(c / rate)"},
 )
-exercise.mistake(
-    "Your formula is right, but a tiny number loses its digits when it is added to 1 or to the "
-    "rate. NumPy has a function for the logarithm of a number near 1.",
-    {"np.log1p(-c / rate)": "np.log(1 - c / rate)"},
-)
+for rounded in ("-shape * np.log(1 - c / rate)", "shape * np.log(rate / (rate - c))"):
+    exercise.mistake(
+        "Your formula is right, but a tiny number loses its digits when it is added to 1 or to the "
+        "rate. NumPy has a function for the logarithm of a number near 1.",
+        {"-shape * np.log1p(-c / rate)": rounded},
+    )
 exercise.mistake(
     "For a small c, `cautious` is simply the mean. That is only its limit, and is still too far "
     "off where you switch to it. Look for one form that is accurate for every c.",
@@ -81,11 +82,6 @@ exercise.mistake(
     "For a shape below 1 the mode is reflected to a positive value. Sketch that density: where is "
     "it highest?",
     {"max(shape - 1, 0)": "abs(shape - 1)"},
-)
-exercise.mistake(
-    "For a tiny c, a ratio near 1 loses its digits before its logarithm is taken. NumPy has a "
-    "function for the logarithm of a number near 1.",
-    {"-shape * np.log1p(-c / rate)": "shape * np.log(rate / (rate - c))"},
 )
 
 

@@ -152,11 +152,11 @@ exercise.mistake(
         )
     },
 )
-exercise.mistake(
-    "Every extension that ends is counted as finished. Only those among the `width` most probable "
-    "are.",
-    {"in kept if tokens[-1] == end": "in extensions if tokens[-1] == end"},
+ALL_FINISH = (
+    "Every extension that ends is counted as finished. In this variant they compete for the "
+    "`width` places with those that go on, and only those that win one are finished."
 )
+exercise.mistake(ALL_FINISH, {"in kept if tokens[-1] == end": "in extensions if tokens[-1] == end"})
 exercise.mistake("The search runs for one round too many.", {"range(limit)": "range(limit + 1)"})
 exercise.mistake(
     "The search runs for one round too few.", {"range(limit)": "range(max(limit - 1, 1))"}
@@ -179,8 +179,7 @@ exercise.mistake(
     {"[:width]": "[: width - len(finished)]"},
 )
 exercise.mistake(
-    "Sequences that end are set aside before the beam is cut to `width`. In this variant they "
-    "compete for its places, and only those that win one are finished.",
+    ALL_FINISH,
     {
         "        kept = sorted(extensions,": (
             "        finished += [pair for pair in extensions if pair[0][-1] == end]\n"
