@@ -82,7 +82,11 @@ def _in_general(trial: Trial) -> str:
     """What is wrong, in words that give away nothing about a marked input."""
     if not isinstance(trial.got, Raised):
         return "The result is wrong."
-    return sentence(WRONG_FORM if trial.got.error == MALFORMED else trial.problem or "")
+    if trial.got.error == MALFORMED:  # a measure's own words could quote the input
+        return (
+            "The result could not be scored: its form or its values break a rule of the exercise."
+        )
+    return sentence(trial.problem or "")
 
 
 def _right_outputs(exercise: Exercise, trial: Trial) -> set[str]:

@@ -63,6 +63,7 @@ SAMPLES = examples_of(MOMENTS, lambda rng: {"x": rng.normal(3, 2, rng.integers(3
     [
         ("{}.T", "is the transpose of the right one"),
         ("-{}", "has the wrong sign"),
+        ("{} @ np.linalg.qr(np.tri(3))[0]", "is in other coordinates"),
         ("{} * 2", "is 2 times the right one"),
         ("{} / len(scores)", "is `1 / len(scores)` times the right one"),
         ("{} - np.log(2 * np.pi) / 2", "is too low by log(2π)/2"),
@@ -111,6 +112,18 @@ def test_the_output_at_fault_is_named():
 def test_the_inputs_on_which_it_is_right_are_named():
     wrong = SOFTMAX.replace("scores / temperature", "scores")
     assert "right on just those where `temperature` is 1." in said(wrong, TABLES)
+
+
+def test_a_size_that_is_no_special_case_is_not_blamed():
+    source = "def f(scale, x):\n    return x.sum(axis=-1)[..., None] * scale\n"
+
+    def draw(rng):
+        shape = [(4, 5), (2, 4, 3)][rng.integers(2)]
+        return {"scale": rng.normal(size=shape[-1]), "x": rng.normal(size=shape)}
+
+    words = said(source.replace("-1", "1"), examples_of(source, draw, 20))
+    assert "those where `x.ndim` is" in words
+    assert "has length" not in words
 
 
 @pytest.mark.parametrize(

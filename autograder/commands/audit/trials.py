@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from autograder.assignment.assignment import Assignment
-from autograder.authoring.exercise import Case, Exercise, Variant
+from autograder.authoring.exercise import Case, Exercise
 from autograder.errors import CourseError
 from autograder.judging.criteria import judge, mistake_from, probe_for, trials_of
 from autograder.judging.diagnosis import matching_mistake
@@ -66,13 +66,15 @@ def _first_failure(trials: Sequence[Trial], calls: Sequence[Outcome]) -> tuple[s
     return None
 
 
-def _label(variant: Variant) -> str:
-    return f"“{variant.description[:60]}”"
+def _label(description: str) -> str:
+    return f"“{description[:60]}”"
 
 
 def _right_answers(assignment: Assignment, exercise: Exercise) -> dict[str, str]:
     solution = assignment.solution(exercise.name)
-    others = {_label(v): v.source(exercise.name, solution) for v in exercise.alternatives}
+    others = {
+        _label(v.description): v.source(exercise.name, solution) for v in exercise.alternatives
+    }
     return {"the solution": solution} | others
 
 
@@ -91,9 +93,11 @@ def _misdiagnosed(
         elif (
             match := matching_mistake(trials, known)
         ) is None or match.diagnosis != variant.description:
-            what = f"is diagnosed as {_label(variants[match.index]) if match else 'nothing'}"
+            what = f"is diagnosed as {_label(match.diagnosis) if match else 'nothing'}"
         if what:
-            yield Miss(exercise.name, Column.MISTAKES, f"{_label(variant)} {what}", detail)
+            yield Miss(
+                exercise.name, Column.MISTAKES, f"{_label(variant.description)} {what}", detail
+            )
 
 
 def _misses(grader: Grader, exercise: Exercise, seed: int) -> Iterator[Miss]:
@@ -159,11 +163,17 @@ def _selfcheck_misses(grader: Grader, exercise: Exercise) -> Iterator[Miss]:
     for variant, calls in zip(exercise.mistakes, replies, strict=True):
         trials = trials_of(exercise, suite.examples, calls)
         if not any(trial.problem for trial in trials):
-            yield Miss(name, Column.SELFCHECK, f"{_label(variant)} passes the self-check")
+            yield Miss(
+                name, Column.SELFCHECK, f"{_label(variant.description)} passes the self-check"
+            )
         elif (
             match := matching_mistake(trials, suite.mistakes)
         ) is None or match.diagnosis != variant.description:
-            yield Miss(name, Column.SELFCHECK, f"the self-check does not name {_label(variant)}")
+            yield Miss(
+                name,
+                Column.SELFCHECK,
+                f"the self-check does not name {_label(variant.description)}",
+            )
 
 
 def try_seed(grader: Grader, job: tuple[str, int | None]) -> list[Miss]:

@@ -45,12 +45,16 @@ def frequencies(result, inputs):
     first, second = z[finite].T
     (a, link), (_, b) = np.cov(first, second)
     cuts = [-1.5, -0.7, 0, 0.7, 1.5]
+    seen = np.histogram2d(first, second, [[-np.inf, *cuts, np.inf]] * 2)[0]
+    due = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / seen.sum()
     return {
         "another u gives other draws": follows_u,
         "every draw is finite": bool(finite.all()),
         "each column has the right mean": bool(np.abs(z[finite].mean(axis=0)).max() < 0.06),
         "each column has the right variance": bool(max(abs(a - 1), abs(b - 1)) < 0.08),
         "the columns are uncorrelated": bool(link**2 <= 0.06**2 * a * b),
+        # Chi-squared with 25 degrees of freedom passes 100 with a chance under 1e-10.
+        "the columns are independent": bool(np.nansum((seen - due) ** 2 / due) < 100),
         "first below -1.5, -0.7, 0, 0.7, 1.5 sd": [np.mean(first < c) for c in cuts],
         "second below the same": [np.mean(second < c) for c in cuts],
         "both below the same": [np.mean((first < c) & (second < c)) for c in cuts],
@@ -70,6 +74,15 @@ def with_zeros(rng):
     return typical(rng) | {"zeros": True}
 
 
+exercise.mistake(
+    "Each column is Gaussian, but they depend on each other: each uniform number serves as one "
+    "column's radius and as the other's angle.",
+    {
+        "np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])": (
+            "np.sqrt(-2 * np.log1p(-u)) * np.cos(2 * np.pi * u[:, ::-1])"
+        )
+    },
+)
 exercise.mistake(
     "You scale standard draws by the variance. Multiplying by s multiplies the variance by s².",
     {"np.sqrt(variance)": "variance"},

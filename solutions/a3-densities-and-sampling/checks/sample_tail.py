@@ -61,15 +61,26 @@ def near(rng):
     return above(rng, rng.uniform(0.7, 2))
 
 
-@exercise.criterion("a bound far in the tail", points=2, cases=2)
-def far(rng):
-    return above(rng, rng.uniform(10, 99))
+@exercise.criterion("a bound far in the tail", points=2, cases=4)
+def far(rng, case):
+    # Just past 3 and 4, where an answer may switch to an approximation that still shows.
+    return above(rng, rng.uniform(*[(10, 99), (3.05, 3.2), (10, 99), (4.05, 4.2)][case % 4]))
 
 
 exercise.mistake(
     "You keep every proposal, so your draws are exponential. That is close to right far in the "
     "tail, but not near the mean.",
     {"z[keep]": "z"},
+)
+exercise.mistake(
+    "Beyond some bound your draws are exponential, with none rejected. That is close far in the "
+    "tail, but it is not exact.",
+    {
+        "    kept = []": (
+            "    if edge > 4:\n        return low + sd * rng.exponential(1 / edge, n)\n"
+            "    kept = []"
+        )
+    },
 )
 exercise.mistake(
     "You return fewer than n draws. Some proposals are rejected, so go on until n have been kept.",

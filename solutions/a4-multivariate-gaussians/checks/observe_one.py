@@ -38,11 +38,15 @@ def pair(rng, case):
     return in_whole_numbers(inputs, "mean", "covariance") if case % 2 else inputs
 
 
-exercise.mistake(
-    "The means move in proportion to the value itself. What moves them is how far it is from its "
-    "own mean.",
-    {"(value - mean[j])": "value"},
-)
+for means in (
+    "mean + slopes * value",
+    "np.where(np.arange(len(mean)) == j, value, mean + slopes * value)",
+):
+    exercise.mistake(
+        "The means move in proportion to the value itself. What moves them is how far it is from "
+        "its own mean.",
+        {"mean + slopes * (value - mean[j])": means},
+    )
 exercise.mistake(
     "The means move away from the observation. A positively correlated variable should follow it.",
     {"mean + slopes": "mean - slopes"},

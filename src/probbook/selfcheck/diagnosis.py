@@ -20,15 +20,16 @@ from probbook.selfcheck.trial import arguments_of
 # or one with many digits. Many mistakes give NaN, a flag or a poor score.
 TELLING = 3
 SAMPLE = 200  # entries that are read of each array
+SPECIAL = 2  # sizes and numbers up to this are special cases, where code may differ
 LOOSE = 5e-3  # a tolerance at which different mistakes can agree
 LOOK = " Look at "  # begins the part of a hint that points inside a line
+MISREAD = "Your answer would be right if "
 
 
 @dataclass(frozen=True)
 class Match:
     """A known mistake that fits every failure. Unless `proven`, another could too."""
 
-    index: int
     diagnosis: str
     proven: bool
 
@@ -112,8 +113,8 @@ def _near_match(
     failed: Mapping[int, Trial], mistakes: Sequence[Mistake]
 ) -> Match | None:
     """The one mistake that accounts for the first wrong output, in every failure."""
-    found = []
-    for index, mistake in enumerate(mistakes):
+    found = set()
+    for mistake in mistakes:
         numbers: set[float] = set()
         for place, trial in failed.items():
             shared = _shared_errors(trial, mistake.results.get(place))
@@ -122,8 +123,8 @@ def _near_match(
             numbers |= shared
         else:
             if _weight(numbers) >= 2 * TELLING:
-                found.append(Match(index, mistake.diagnosis, proven=False))
-    return found[0] if len(found) == 1 else None
+                found.add(Match(mistake.diagnosis, proven=False))
+    return found.pop() if len(found) == 1 else None
 
 
 def known_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match | None:
@@ -156,7 +157,7 @@ def known_mistake(trials: Sequence[Trial], mistakes: Sequence[Mistake]) -> Match
     if not matches:
         return _near_match(failed, mistakes)
     *_, index, proven = min(matches)
-    return Match(index, mistakes[index].diagnosis, proven)
+    return Match(mistakes[index].diagnosis, proven)
 
 
 def _outputs(trial: Trial, is_tuple: bool) -> dict[str, tuple[Any, Any]]:
@@ -235,18 +236,21 @@ def _about_outputs(failed: Sequence[Trial], measured: bool) -> Iterator[str]:
 
 
 def _properties(inputs: Mapping[str, Any]) -> Iterator[str]:
+    """Sizes go together, so a large one would fit the failures by chance alone."""
     for name, value in arguments_of(inputs).items():
         if isinstance(value, str | bool) or value is None:
             yield f"`{name}` is {value!r}"
         elif (array := numbers_in(value)) is None or array.size == 0:
-            if isinstance(value, list | tuple | np.ndarray):
+            if isinstance(value, list | tuple | np.ndarray) and len(value) <= SPECIAL:
                 yield f"`{name}` has length {len(value)}"
         elif array.ndim == 0:
-            yield f"`{name}` is {array:g}"
+            yield from [f"`{name}` is {array:g}"] * bool(array in range(SPECIAL + 1))
             yield from [f"`{name}` is negative"] * bool(array < 0)
         else:
-            yield f"`{name}` has length {len(array)}"
-            if array.ndim == 2:
+            yield f"`{name}.ndim` is {array.ndim}"
+            if len(array) <= SPECIAL:
+                yield f"`{name}` has length {len(array)}"
+            if array.ndim == 2 and array.shape[1] <= SPECIAL:
                 yield f"`{name}.shape[1]` is {array.shape[1]}"
             facts = {
                 "is square": array.ndim == 2 and len(array) == array.shape[1],
@@ -293,6 +297,7 @@ def in_order(
 ) -> list[str]:
     """All that is worth saying, surest first."""
     if match and match.proven:
-        # An edit can cancel a fault from elsewhere, so it would only distract here.
-        return [str(match), *(hint.partition(LOOK)[0] for hint in located)]
+        # A change can cancel a fault from elsewhere, so it would only distract here.
+        lines = [hint for hint in located if not hint.startswith(MISREAD)]
+        return [str(match), *(hint.partition(LOOK)[0] for hint in lines)]
     return [*observed, *located, *[str(match)] * bool(match)]

@@ -16,7 +16,13 @@ import numpy as np
 
 from probbook.selfcheck.clock import OutOfTime, time_limit
 from probbook.selfcheck.comparison import Close
-from probbook.selfcheck.diagnosis import LOOK, has_broken_down, listed, numbers_of
+from probbook.selfcheck.diagnosis import (
+    LOOK,
+    MISREAD,
+    has_broken_down,
+    listed,
+    numbers_of,
+)
 from probbook.selfcheck.display import size_of
 from probbook.selfcheck.examples import STOPPED, Example, Raised, Suite, Trial
 from probbook.selfcheck.repairs import ROUNDS, Repair, Search
@@ -159,9 +165,9 @@ def _mended(search: Search, failed: Sequence[Trial]) -> Iterator[str]:
     is_explained = ChangedInputError.__name__ in errors or any(
         repair.removes_epsilon for repair in repairs
     )
-    if not is_explained and (words := search.misreading()):
-        yield f"Your answer would be right if {words}."
     constant = None if repairs else search.decisive_constant(failed)
+    if not (is_explained or constant) and (words := search.misreading()):
+        yield f"{MISREAD}{words}."
     if constant:
         yield (
             "On every example that fails, your result depends on the small constant in "

@@ -133,7 +133,9 @@ def _number(value: float) -> str:
         if math.isclose(value * constant, 1, rel_tol=1e-5):
             return f"1/({name})"
     fraction = Fraction(value).limit_denominator(12)
-    exact = math.isclose(value, fraction, rel_tol=1e-5)
+    exact = abs(fraction.numerator) < 100 and math.isclose(
+        value, fraction, rel_tol=1e-5
+    )
     return str(fraction) if exact else f"{value:.5g}"
 
 
@@ -355,6 +357,20 @@ def _unfinished(pairs: Sequence[Pair]) -> str | None:
     return next(fitting, None)
 
 
+def _is_turned(pair: Pair) -> bool:
+    got, right = pair.got[:50], pair.right[:50]
+    return got.ndim == 2 and pair.agree(got @ got.T, right @ right.T)
+
+
+def _turned(pairs: Sequence[Pair]) -> str | None:
+    if _holds(pairs, _is_turned) and any(min(p.right.shape) > 1 for p in pairs):
+        return (
+            "is in other coordinates: its rows have the right lengths and angles, but "
+            "are rotated, reflected or have their entries in another order"
+        )
+    return None
+
+
 def _relation(pairs: Sequence[Pair]) -> str | None:
     """The most specific relation that holds."""
     variety = _variety(pairs)
@@ -368,7 +384,7 @@ def _relation(pairs: Sequence[Pair]) -> str | None:
     if known:
         return scaled
     found = _imprecise(pairs) or _unfinished(pairs) or _by_an_input(pairs)
-    return found or scaled or _misplaced(pairs) or _one_sided(pairs)
+    return found or scaled or _turned(pairs) or _misplaced(pairs) or _one_sided(pairs)
 
 
 def relation(pairs: Sequence[Pair]) -> str | None:
