@@ -252,6 +252,11 @@ def test_a_starting_value_that_never_moved_is_not_called_rounded(step):
     assert "rounded" not in (relation(pairs) or "")
 
 
+def test_an_approximation_that_happens_to_be_round_is_not_called_rounded():
+    limits = np.array([135.0, 40.0, 62.5])
+    assert "rounded" not in relation([Pair(limits, limits + 0.004, Close(), {})])
+
+
 @pytest.mark.parametrize(
     ("calls", "elsewhere", "is_named"), [(8, 0, True), (4, 0, False), (8, 1e-7, False)]
 )

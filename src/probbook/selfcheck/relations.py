@@ -254,6 +254,9 @@ def _is_rounded(pairs: Sequence[Pair], decimals: int) -> bool:
     """A round starting value that should have moved a little only looks rounded."""
     if not all(np.array_equal(p.got, p.right.round(decimals)) for p in pairs):
         return False
+    digits = np.concatenate([pair.got.ravel() for pair in pairs])
+    if len(set(digits[digits != digits.round(decimals - 1)])) < EVIDENCE:
+        return False  # numbers that end sooner may be round for another reason
     lost = max(np.nan_to_num(np.abs(p.got - p.right)).max(initial=0) for p in pairs)
     return lost > 0.1 ** (decimals + 1) and not all(map(_is_an_input, pairs))
 
@@ -297,8 +300,8 @@ def _broken(pairs: Sequence[Pair]) -> str | None:
         return "is wrong only where it is NaN, as from 0/0, 0 × ∞, ∞ − ∞ or a NaN input"
     if not np.isfinite(got).any() and np.isfinite(right).all():
         return (
-            "is wrong only where it is not finite: a step overflows, or takes the "
-            "logarithm of 0, or divides by 0"
+            "is wrong only where it is not finite, as from an overflow, a logarithm "
+            "of 0, a division by 0 or a special case that returns infinity"
         )
     return None
 
