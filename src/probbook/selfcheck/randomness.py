@@ -9,12 +9,8 @@ from typing import Any
 
 import numpy as np
 
-# What seeds a new generator. NumPy calls `randbits` whenever it is given no seed.
-SEEDERS = (
-    (np.random, "default_rng"),
-    (np.random.bit_generator, "randbits"),
-    (random.Random, "seed"),
-)
+# What seeds a new generator. One with no seed shows when the call is repeated.
+SEEDERS = ((np.random, "default_rng"), (random.Random, "seed"))
 
 
 @dataclass
@@ -22,7 +18,6 @@ class Sources:
     """The other sources of random numbers that one call touched."""
 
     used_global: bool = False
-    made_generator: bool = False
     seeds: set[int] = field(default_factory=set)
 
 
@@ -33,11 +28,7 @@ def _global_state() -> tuple[Any, Any]:
 def _noting(seeder: Callable[..., Any], sources: Sources) -> Callable[..., Any]:
     def noted(*args: Any, **named: Any) -> Any:
         given = (*args, *named.values())
-        # `default_rng(rng)` only hands back `rng`.
-        if not any(isinstance(x, np.random.Generator) for x in given):
-            sources.made_generator = True
-        if seeder.__name__ != "getrandbits":  # whose argument is a size
-            sources.seeds |= {int(x) for x in given if isinstance(x, int | np.integer)}
+        sources.seeds |= {int(x) for x in given if isinstance(x, int | np.integer)}
         return seeder(*args, **named)
 
     return noted
@@ -47,16 +38,14 @@ def _noting(seeder: Callable[..., Any], sources: Sources) -> Callable[..., Any]:
 def watching() -> Iterator[Sources]:
     """Record the sources that a block touches, and put the global state back."""
     sources, before = Sources(), _global_state()
-    usual = [(home, name, getattr(home, name, None)) for home, name in SEEDERS]
+    usual = [(home, name, getattr(home, name)) for home, name in SEEDERS]
     try:
         for home, name, seeder in usual:
-            if seeder:
-                setattr(home, name, _noting(seeder, sources))
+            setattr(home, name, _noting(seeder, sources))
         yield sources
     finally:
         for home, name, seeder in usual:
-            if seeder:
-                setattr(home, name, seeder)
+            setattr(home, name, seeder)
         sources.used_global = pickle.dumps(_global_state()) != pickle.dumps(before)
         np.random.set_state(before[0])  # noqa: NPY002
         random.setstate(before[1])

@@ -74,20 +74,22 @@ def _wrapped(result: Any, rule: type[RuleError]) -> dict[str, Any]:
     return {f"({rule.__name__})": unwrapped(result)[0]}
 
 
+class _Repeated(Close):
+    accepts = Close.accepts  # as it is now: a notebook's code may replace it later
+
+
 def _from_the_generator(call: Function, given: dict[str, Any], repeat: bool) -> Any:
     """The result of a call that must take all its random numbers from its inputs.
 
-    Repeating costs time, so it is done on request, or when another source is touched.
-    That alone may prove nothing: an import or a copy of the generator can touch one.
+    It is always made twice, which also shows a generator that was made beforehand. An
+    import can touch the global state, so the first call alone may prove nothing.
     """
     modules = len(sys.modules)
     with watching() as first:
         result = call(given)
     if first.used_global and len(sys.modules) == modules and not repeat:
         return _wrapped(result, IgnoredGeneratorError)
-    if not (repeat or first.used_global or first.made_generator):
-        return result
-    differs = Close().difference
+    differs = _Repeated().difference
     with watching() as second:
         is_foreign = bool(differs(call(given), result))
     is_foreign |= second.used_global
