@@ -26,7 +26,10 @@ DIFFERENT = {
 # These raise nothing here, so they cost no points.
 MILDER = {"asyncio-run-inside-loop": "'ran'", "line-subshell": "False"}
 # These give the same, though a command in them fails or a mode is ignored.
-NOTED = r"subprocess-inherits|shell-(exit-code|missing)|autoreload|line-(l[dfkls]|uv|man)"
+NOTED = (
+    r"subprocess-inherits|shell-(exit-code|missing)|autoreload|line-(l[dfkls]|uv|man)"
+    r"|platform-report"  # it runs `file`, where there is one
+)
 # What these give depends on the programs that a machine has, so a recording will not do.
 LOCAL = r"compile-c|shell-git|cell-(perl|pypy|python2|ruby)|line-(conda|mamba|micromamba|man|uv)"
 LIVE = ["line-cd", "mp-pool-map", "stdout-dup2-to-file", "notebook-detection-by-class"]
