@@ -4,7 +4,7 @@ import numpy as np
 
 from autograder.authoring import Exercise
 
-from ._draws import ACCURACY, normal
+from ._draws import ACCURACY, AUTOGRAD, normal
 
 if TYPE_CHECKING:
     import torch
@@ -16,16 +16,7 @@ exercise = Exercise(
     minutes=10,
     outputs=("x_bar", "W_bar", "b_bar"),
     compare=ACCURACY,
-    forbid=[
-        "torch.Tensor.backward",
-        "torch.autograd.backward",
-        "torch.autograd.grad",
-        "torch.autograd.functional",
-        "torch.func.grad",
-        "torch.func.vjp",
-        "torch.func.jacrev",
-        "torch.func.jacfwd",
-    ],
+    forbid=AUTOGRAD,
 )
 exercise.example(
     "one unit on and one off",

@@ -4,7 +4,7 @@ import numpy as np
 
 from autograder.authoring import Exercise
 
-from ._draws import ACCURACY, between, normal
+from ._draws import ACCURACY, AUTOGRAD, between, normal
 
 if TYPE_CHECKING:
     import torch
@@ -15,14 +15,7 @@ exercise = Exercise(
     minutes=25,
     compare=ACCURACY,
     forbid=[
-        "torch.Tensor.backward",
-        "torch.autograd.backward",
-        "torch.autograd.grad",
-        "torch.autograd.functional",
-        "torch.func.grad",
-        "torch.func.vjp",
-        "torch.func.jacrev",
-        "torch.func.jacfwd",
+        *AUTOGRAD,
         "torch.nn.functional.max_unpool2d",
         "torch.nn.MaxUnpool2d",
     ],
